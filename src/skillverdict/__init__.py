@@ -1,0 +1,1 @@
+"""A pull-request gate on how AI agents use their skills."""

@@ -1,0 +1,1 @@
+"""Deterministic checks. They need no credentials and run before any judge."""

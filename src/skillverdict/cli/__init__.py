@@ -1,0 +1,1 @@
+"""Arguments and Action inputs. The only place that prints errors and exits."""

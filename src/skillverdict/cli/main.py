@@ -1,0 +1,39 @@
+"""The `skillverdict` command."""
+
+import sys
+from importlib import import_module
+
+import click
+
+from skillverdict.model.errors import UsageError
+
+# Each is a module of this package with a `command`, imported only when it runs.
+COMMANDS = ("inspect",)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"skillverdict.cli.{cmd_name.replace('-', '_')}")
+        command: click.Command = module.command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (UsageError, OSError) as error:
+            click.echo(f"error: {error}", err=True)
+            sys.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="skillverdict")
+def main() -> None:
+    """Gate pull requests on how AI agents use their skills.
+
+    Exit status: 0 pass, 1 fail, 2 bad config or usage, 3 undecided.
+    """

@@ -1,0 +1,1 @@
+"""YAML and SKILL.md -> settings and catalog."""

@@ -1,0 +1,1 @@
+"""File -> Trajectory. Readers translate a wire format into events and decide nothing."""

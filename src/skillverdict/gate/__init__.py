@@ -1,0 +1,1 @@
+"""Results -> verdict: obligations, trials, thresholds, calibration and baselines."""

@@ -1,0 +1,1 @@
+"""GitHub's REST API and the runner's files and workflow commands."""

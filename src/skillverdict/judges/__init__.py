@@ -1,0 +1,1 @@
+"""Model judges: prompts, verified evidence and the answer store."""

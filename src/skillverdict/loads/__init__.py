@@ -1,0 +1,1 @@
+"""Trajectory -> Run: which skills the agent received, and what each call really did."""

@@ -1,0 +1,47 @@
+"""The contract between the judges and the services that answer them."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, Protocol
+
+
+class Question(NamedTuple):
+    system: str
+    shared: str
+    """The start of the user message, which many questions have in common. May be empty."""
+    prompt: str
+    """The rest of the user message."""
+    schema: Mapping[str, Any]
+    """The reply's JSON Schema: inline, closed objects, all keys required, no bounds."""
+    name: str
+    """A name for the schema, such as `step_findings`."""
+    max_tokens: int
+    """Room for the reply alone; a provider adds room for thinking."""
+
+
+class Answer(NamedTuple):
+    text: str
+    """A complete reply that should be JSON. The caller validates it."""
+    input_tokens: int
+    """All input, cached or not."""
+    output_tokens: int
+
+
+class JudgeError(Exception):
+    """No usable answer. Never stored, and never a score."""
+
+    def __init__(
+        self,
+        cause: Literal["unreachable", "failed", "too-long", "bad-reply", "budget"],
+        reason: str,
+        fix: str | None = None,
+    ) -> None:
+        """`unreachable` means that further calls are futile: credentials, access, model or host."""
+        super().__init__(reason)
+        self.cause = cause
+        self.reason = reason
+        self.fix = fix
+
+
+class JudgeModel(Protocol):
+    def ask(self, question: Question) -> Answer:
+        """Thread-safe. Retries what is worth retrying, then raises JudgeError and nothing else."""

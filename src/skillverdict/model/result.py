@@ -1,0 +1,68 @@
+"""The outcome of one obligation. All text here is already redacted and shortened."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from skillverdict.model.trajectory import SpanRef
+
+Outcome = Literal["pass", "fail", "undecided", "not_applicable"]
+StepKind = Literal["required", "conditional", "prohibition", "advice"]
+StepStatus = Literal["covered", "partial", "skipped", "broken", "not_on_path", "undecided"]
+Standing = Literal["blocks", "tolerated", "waived", "known", "advisory"]
+"""What a failed or undecided result does to the verdict.
+
+`tolerated`: within k of n trials or the minimum rate. `known`: also in the baseline, and only new
+failures block. `advisory`: its surface does not block.
+"""
+
+DETERMINISTIC_CHECKS = ("recording", "routing", "freshness", "steps")
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    event: int
+    """The event's position in its run, from 1."""
+    place: str
+    quote: str
+
+
+@dataclass(frozen=True, slots=True)
+class StepFinding:
+    step: str
+    line: int | None
+    """In the checkout's SKILL.md."""
+    kind: StepKind
+    status: StepStatus
+    """A respected prohibition is `covered`."""
+    decided_by: Literal["rule", "judge"]
+    note: str = ""
+    evidence: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    case: str
+    skill: str | None
+    check: str
+    """Deterministic, or `selection`, `following`, `abstention`, `assertion`, a custom name."""
+    surface: str | None
+    """None for deterministic checks."""
+    outcome: Outcome
+    score: float | None
+    """Only a pass or a failure has one."""
+    reason: str
+    run: str | None = None
+    """The id of a RunRecord; None when the result is about the case as a whole."""
+    item: str | None = None
+    """Tells apart the obligations of one check in one run, such as `forbid benefits-advisor`."""
+    cause: str | None = None
+    """A stable id for why it did not pass, such as `never-asked`."""
+    fix: str | None = None
+    line: int | None = None
+    """The line of the skill's SKILL.md to look at first."""
+    evidence: tuple[Evidence, ...] = ()
+    steps: tuple[StepFinding, ...] = ()
+    diff: str | None = None
+    span: SpanRef | None = None
+    standing: Standing | None = None
+    """Set by the gate on failed and undecided results."""

@@ -1,0 +1,69 @@
+"""What a trajectory means: the skills that were loaded and the things that were run."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
+
+from skillverdict.model.trajectory import SpanRef, Trajectory
+
+
+class Excerpt(NamedTuple):
+    """An unbroken stretch of a SKILL.md, without harness wrappers or line numbers."""
+
+    text: str
+    from_start: bool = True
+    to_end: bool = True
+    """False only where the call or its result shows that the read stopped short."""
+    mixed: bool = False
+    """Output of other commands may stand before or after it and could not be told apart."""
+
+
+class SkillLoad(NamedTuple):
+    """One attempt to load a skill. Paged reads, or staging and then reading, are one attempt."""
+
+    skill: str
+    """Without a plugin prefix. For a file read, the name of the skill's folder."""
+    status: Literal["loaded", "failed", "unresolved"]
+    via: Literal["tool", "read", "injection"]
+    events: tuple[int, ...]
+    """Positions (from 1) of the events that make up the attempt; the first one asked for it."""
+    excerpts: tuple[Excerpt, ...] = ()
+    """The instructions received, with frontmatter if that came too. Empty when not recorded."""
+    detail: str | None = None
+    """The harness's words for a refusal, or why the outcome is unknown."""
+    path: str | None = None
+    arguments: str | None = None
+    """Set, possibly to "", when the harness fills placeholders such as $ARGUMENTS into the body."""
+    span: SpanRef | None = None
+
+    @property
+    def body(self) -> str | None:
+        return "\n".join(excerpt.text for excerpt in self.excerpts) if self.excerpts else None
+
+
+class Run(NamedTuple):
+    trajectory: Trajectory
+    """With tool envelopes opened, hidden failures marked, and catalog and gaps completed."""
+    loads: tuple[SkillLoad, ...]
+
+
+class Invocation(NamedTuple):
+    """One thing that a call ran: the tool itself, or a program in its shell command."""
+
+    event: int
+    names: tuple[str, ...]
+    """Every name that a rule may use for it: with and without MCP prefix, folder or launcher."""
+    arguments: Any
+    """The tool's input; None for a program, or where the recording withholds it."""
+    words: tuple[str, ...] | None
+    """A program's arguments, unquoted; None for a tool."""
+    status: Literal["ok", "failed", "unknown"]
+    """`ok`: it ran and is not known to have failed. `failed` includes never being reached."""
+
+
+class ToolHints(NamedTuple):
+    """What a team knows about its own tools and no recording can reveal."""
+
+    loaders: Mapping[str, str] = MappingProxyType({})
+    """Tool name -> the argument that names the skill."""
+    subagents: frozenset[str] = frozenset()

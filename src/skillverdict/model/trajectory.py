@@ -1,0 +1,95 @@
+"""One recorded run, in terms that no longer depend on the file format."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
+
+
+@dataclass(frozen=True, slots=True)
+class SpanRef:
+    """Where an event sits in an OpenTelemetry trace. Ids are lower-case hex without `0x`."""
+
+    session_id: str | None
+    trace_id: str
+    span_id: str
+
+
+class Message(NamedTuple):
+    role: Literal["user", "assistant", "system", "harness"]
+    """`harness` is text in the user's role that no user typed, such as an injected skill."""
+    text: str
+    place: str
+    """Where a person finds it in the recording: `line 12`, `message 4`, `span 9fdc…`."""
+    agent: str | None = None
+    """The sub-agent that it belongs to; None for the main agent."""
+    span: SpanRef | None = None
+
+
+class Call(NamedTuple):
+    """A tool call together with its result."""
+
+    name: str
+    input: Any
+    """Decoded JSON, usually a mapping. None when the recording withholds the arguments."""
+    output: str | None
+    """What the model received. None when there was no result or the recording withholds it."""
+    status: Literal["ok", "failed", "unanswered"]
+    place: str
+    agent: str | None = None
+    span: SpanRef | None = None
+    id: str | None = None
+    exit_code: int | None = None
+    cwd: str | None = None
+
+
+class SkillNotice(NamedTuple):
+    """The harness's own structured statement that it gave the agent a skill."""
+
+    skill: str
+    body: str | None
+    place: str
+    agent: str | None = None
+    span: SpanRef | None = None
+    call_id: str | None = None
+    """The call that it belongs to, so that the two count as one load."""
+
+
+Event = Message | Call | SkillNotice
+
+
+class Offer(NamedTuple):
+    """A skill as the harness listed it to the agent."""
+
+    name: str
+    description: str | None = None
+
+
+class StoredScore(NamedTuple):
+    """One row that another evaluation tool saved beside the trajectory, as it wrote it."""
+
+    evaluator: str
+    score: float | None
+    label: str | None
+    reason: str
+
+
+class Trajectory(NamedTuple):
+    source: str
+    harness: str
+    format: str
+    events: tuple[Event, ...]
+    """In the order they happened, each once. Results cite an event by its position from 1."""
+    session: str | None = None
+    request: str | None = None
+    answer: str | None = None
+    catalog: tuple[Offer, ...] | None = None
+    gaps: tuple[str, ...] = ()
+    """Why a load or call could be missing, for reasons that the file itself shows."""
+    shows_invoked_skills_in: str | None = None
+    """Set when this format leaves no trace of a `/skill` prompt: the format to record instead."""
+    attributes: Mapping[str, str] = MappingProxyType({})
+    """What a case can pick this run by, such as span attributes or a case name."""
+    spans: tuple[Mapping[str, Any], ...] = ()
+    """The session's telemetry in CloudWatch's flat form, kept only when a reader is asked to."""
+    scores: tuple[StoredScore, ...] = ()

@@ -1,0 +1,1 @@
+"""Plan, read, check, judge, decide."""

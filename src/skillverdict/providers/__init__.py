@@ -1,0 +1,1 @@
+"""Wire code for each judge service."""

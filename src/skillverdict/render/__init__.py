@@ -1,0 +1,1 @@
+"""Report -> text. Every output is a pure function of the report."""

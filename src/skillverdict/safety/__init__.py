@@ -1,0 +1,1 @@
+"""Handling of untrusted input: limits, redaction and whole-file writes."""
