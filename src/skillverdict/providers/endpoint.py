@@ -1,0 +1,172 @@
+"""JSON over HTTP, for the providers that need no SDK."""
+
+import json
+import time
+from contextlib import suppress
+from typing import Any, NamedTuple, Self
+from urllib.parse import unquote
+from urllib.request import getproxies, proxy_bypass
+
+import urllib3
+from urllib3 import exceptions
+from urllib3.util import Url, parse_url
+
+from skillverdict.model.judge import JudgeError
+from skillverdict.providers import environment, retries
+from skillverdict.providers.asking import SHORTEN, Rejected
+from skillverdict.providers.environment import quote
+
+# OpenAI reports an empty account as throttling, and Anthropic as an invalid request.
+_NO_CREDIT = (b"insufficient_quota", b"credit balance is too low")
+
+
+class Service(NamedTuple):
+    url_variable: str
+    default_url: str
+    path: str
+    key_variable: str
+    key_header: str
+    key_prefix: str = ""
+    headers: tuple[tuple[str, str], ...] = ()
+
+
+class Endpoint:
+    def __init__(self, service: Service, concurrency: int) -> None:
+        self._service = service
+        self._url = _address(service)
+        self._name = self._url.netloc or ""
+        self._headers = {"Content-Type": "application/json", **dict(service.headers)}
+        if key := environment.key(service.key_variable):
+            self._headers[service.key_header] = service.key_prefix + key
+        elif self._url.host == parse_url(service.default_url).host:
+            fix = "Set it from a secret. Pull requests from forks get no secrets."
+            raise JudgeError("unreachable", f"{service.key_variable} is not set.", fix)
+        self._pool = _pool(self._url, concurrency)
+        self._timeout = urllib3.Timeout(
+            connect=retries.CONNECT_SECONDS, read=environment.read_timeout()
+        )
+
+    def post(self, body: dict[str, Any]) -> Any:
+        """The decoded reply. Raises Rejected or JudgeError."""
+        try:
+            response = self._pool.request(
+                "POST",
+                self._url.url,
+                body=json.dumps(body).encode(),
+                headers=self._headers,
+                timeout=self._timeout,
+                retries=_Retry(
+                    total=None,
+                    allowed_methods=None,
+                    status_forcelist=retries.STATUSES,
+                    raise_on_status=False,
+                ),
+                redirect=False,  # It could carry the key, or the recording, to another host.
+            )
+        except exceptions.HTTPError as error:
+            raise self._no_response(getattr(error, "reason", None) or error) from error
+        if response.status != 200:
+            raise self._refusal(response)
+        try:
+            return json.loads(response.data)
+        except (ValueError, RecursionError) as error:
+            reason = f"{self._name} did not answer in JSON: {quote(_words(response))}"
+            raise JudgeError("bad-reply", reason, f"Check {self._service.url_variable}.") from error
+
+    def _no_response(self, error: Exception) -> JudgeError:
+        trouble = _trouble(None, error)
+        if trouble != "no-connection":
+            return retries.gave_up(trouble, self._name, quote(error))
+        reason = f"{self._name} cannot be reached: {quote(error.__cause__ or error)}"
+        fix = f"Check {self._service.url_variable}, the proxy and the network."
+        return JudgeError("unreachable", reason, fix)
+
+    def _refusal(self, response: urllib3.BaseHTTPResponse) -> Exception:
+        status, words = response.status, _words(response)
+        said = f"HTTP {status}: {quote(words)}"
+        if fix := self._fix_if_futile(response):
+            return JudgeError("unreachable", f"{self._name} answered {said}", fix)
+        if status in (400, 422):
+            return Rejected(words)
+        if status == 413:
+            return JudgeError("too-long", f"{self._name} answered {said}", SHORTEN)
+        return retries.gave_up(retries.STATUSES.get(status), self._name, said)
+
+    def _fix_if_futile(self, response: urllib3.BaseHTTPResponse) -> str | None:
+        url, key = self._service.url_variable, self._service.key_variable
+        if response.status == 402 or _out_of_credit(response):
+            return f"Add credit to the account of {key}."
+        if response.status in (401, 403):
+            return f"Set {key} to a key that may use this model."
+        if response.status in (404, 405):
+            return f"Check the model's name, and that {url} is like {self._service.default_url}."
+        if 300 <= response.status < 400:
+            return f"Redirects are not followed. Set {url} to the final address."
+        return None
+
+
+class _Retry(urllib3.Retry):
+    """urllib3's loop under the shared policy."""
+
+    def increment(self, *arguments: Any, **details: Any) -> Self:
+        retry = super().increment(*arguments, **details)
+        troubles = [_trouble(attempt.status, attempt.error) for attempt in retry.history]
+        response = details.get("response")
+        if not retries.should_retry(troubles) or (response and _out_of_credit(response)):
+            raise exceptions.MaxRetryError(details["_pool"], "", details.get("error"))
+        return retry
+
+    def sleep(self, response: urllib3.BaseHTTPResponse | None = None) -> None:
+        asked = 0.0
+        with suppress(exceptions.InvalidHeader, ValueError, OverflowError):
+            asked = (response and self.get_retry_after(response)) or 0.0
+        time.sleep(min(asked, retries.LONGEST_RETRY_AFTER) + retries.wait(len(self.history)))
+
+
+def _trouble(status: int | None, error: Exception | None) -> retries.Trouble | None:
+    if status:
+        return retries.STATUSES.get(status)
+    if isinstance(error, exceptions.ReadTimeoutError):
+        return "timeout"
+    dropped = isinstance(error, exceptions.ProtocolError | exceptions.DecodeError)
+    return "fault" if dropped else "no-connection"
+
+
+def _out_of_credit(response: urllib3.BaseHTTPResponse) -> bool:
+    return any(sign in response.data for sign in _NO_CREDIT)
+
+
+def _words(response: urllib3.BaseHTTPResponse) -> str:
+    text = response.data.decode(errors="replace")
+    try:
+        return str(json.loads(text)["error"]["message"])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return text
+
+
+def _address(service: Service) -> Url:
+    with suppress(exceptions.LocationParseError):
+        url = parse_url(environment.variable(service.url_variable) or service.default_url)
+        if url.scheme in ("http", "https") and url.host:
+            # People paste the base address or the whole one.
+            base = (url.path or "").rstrip("/")
+            if not base.endswith(service.path):
+                base = base.removesuffix(service.path.rpartition("/")[0]) + service.path
+            return url._replace(path=base)
+    reason = f"{service.url_variable} is not an http:// or https:// address."
+    raise JudgeError("unreachable", reason, f"Write it like {service.default_url}.")
+
+
+def _pool(url: Url, size: int) -> urllib3.PoolManager:
+    proxies = getproxies()
+    address = proxies.get(url.scheme or "") or proxies.get("all")
+    if not address or proxy_bypass(url.netloc or ""):
+        return urllib3.PoolManager(maxsize=size)
+    try:
+        proxy = parse_url(address if "://" in address else f"http://{address}")
+        headers = urllib3.make_headers(proxy_basic_auth=proxy.auth and unquote(proxy.auth))
+        return urllib3.ProxyManager(proxy.url, proxy_headers=headers, maxsize=size)
+    except (exceptions.HTTPError, ValueError):
+        reason = "The proxy is not an http:// or https:// address."
+        fix = "Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY."
+        raise JudgeError("unreachable", reason, fix) from None
