@@ -1,0 +1,171 @@
+"""Takes a skill's instructions out of a loader's result or an injected message."""
+
+import re
+from typing import Literal, NamedTuple
+
+from skillverdict.loads.envelopes import as_object
+
+
+class Wrapper(NamedTuple):
+    opening: str
+    """How the text starts."""
+    head: str
+    """A pattern for what stands before the instructions. It may name a `skill` and a `path`."""
+    closing: str = ""
+    """The last of these ends the instructions, so that a skill may quote it."""
+
+
+class Unwrapped(NamedTuple):
+    body: str
+    skill: str | None = None
+    path: str | None = None
+    rest: str = ""
+    """What follows the closing text."""
+
+
+class Answer(NamedTuple):
+    outcome: Literal["given", "promised", "staged", "refused"]
+    """`promised`: the instructions come in a message of their own, which may not be recorded."""
+    body: str | None = None
+    skill: str | None = None
+
+
+BASE_DIRECTORY = "Base directory for this skill: "
+_NAMED = r' name="(?P<skill>[^"\n]+)"'
+
+CLAUDE_BODY = Wrapper(BASE_DIRECTORY, BASE_DIRECTORY + r"(?P<path>.+)\n*")
+OPENCODE_COMMAND = Wrapper("", "", "\n" + BASE_DIRECTORY)
+INJECTIONS = (
+    CLAUDE_BODY,
+    # Codex
+    Wrapper(
+        "<skill>", r"<skill>\s*<name>(?P<skill>.+)</name>\s*<path>(?P<path>.*)</path>\n", "</skill>"
+    ),
+    # Deep Agents
+    Wrapper("<skill name=", rf'<skill{_NAMED} (?:path|location)="(?P<path>.*)">\n', "</skill>"),
+    # Copilot
+    Wrapper(
+        "<skill-context ",
+        rf"<skill-context{_NAMED}>\n(?:{BASE_DIRECTORY}(?P<path>.+)\n)?",
+        "</skill-context>",
+    ),
+    # Hermes
+    Wrapper(
+        "[IMPORTANT: The user has invoked the ",
+        r'[^"]+"(?P<skill>[^"\n]+)" skill.*\]\n+',
+        "\n[Skill directory: ",
+    ),
+)
+_RESULTS = (
+    *INJECTIONS,
+    # Gemini CLI
+    Wrapper("<activated_skill ", r".*\s*<instructions>\n? *", "</instructions>"),
+    # opencode
+    Wrapper("<skill_content ", r".*\n(?:# Skill: .*\n+)?", "\n" + BASE_DIRECTORY),
+    Wrapper("<skill_content ", r".*\n", "</skill_content>"),
+    Wrapper("## Skill: ", r".*\n+\*\*Base directory\*\*: .*\n+"),
+    # OpenHands
+    Wrapper(
+        "<EXTRA_INFO>",
+        r"<EXTRA_INFO>\nThe following information .*\n(?:It may or may not .*\n)?\s*"
+        r"(?:Skill location: (?P<path>.*)\n\(Use this path .*\n+)?",
+        "</EXTRA_INFO>",
+    ),
+    # Copilot, as shown on screen
+    Wrapper("Skill loaded successfully", r".*\n+(?=---)"),
+)
+_OPENINGS = tuple(wrapper.opening for wrapper in _RESULTS)
+
+# Where a trailer starts, and a pattern for all of it. Strands has the first two, OpenHands the last.
+_TRAILERS = (
+    ("\n\nAvailable resources:\n", r"(?:  (?:(?:scripts|references|assets)/|\.\.\. ).*\n?)+"),
+    ("\n\n---\n", r"(?=.)(?:Allowed tools: .*\n?)?(?:Compatibility: .*\n?)?(?:Location: .*\.md)?"),
+    ("\n\n---\nThis skill is located at ", r".*"),
+)
+_REMINDER = ("<system-reminder>", "</system-reminder>")
+
+_PROMISES = (
+    r"Launching skill: (?P<skill>\S+)\s*\Z",
+    r"Skill \"[^\"\n]+\" (?:loaded successfully|completed \(forked execution\))",
+    r"<tools-used-before-summary>.*\nSkill \"",
+    r"Skill \*\*[^*\n]+\*\* activated",
+    r"Skill '[^'\n]+' activated \(no instructions",
+)
+_PROMISE_OPENINGS = ("Launching skill: ", "Skill ", "<tools-used-before-summary>")
+_REFUSALS = (
+    r"(?i:(?:error:? )?(?:unknown skill|no such skill|no skill (?:named|called|found)"
+    r"|skill\b.{0,200}\b(?:not found|does not exist|not available|is disabled)))"
+)
+_BODY_KEYS = ("instructions", "content", "body", "result", "output", "text")
+_STAGED = ("loaded", "already_loaded")
+
+
+def unwrap(text: str, wrappers: tuple[Wrapper, ...]) -> Unwrapped | None:
+    for opening, head_pattern, closing in wrappers:
+        if text.startswith(opening) and (head := re.match(head_pattern, text)):
+            end = text.rfind(closing, head.end()) if closing else len(text)
+            if end >= 0:
+                named = head.groupdict()
+                rest = text[end + len(closing) :]
+                return Unwrapped(
+                    text[head.end() : end], named.get("skill"), named.get("path"), rest
+                )
+    return None
+
+
+def instructions(text: str) -> str:
+    """The text without any harness's wrapper or trailer."""
+    if text.startswith(_OPENINGS) and (found := unwrap(text, _RESULTS)):
+        return found.body
+    for start, pattern in _TRAILERS:
+        body, found_start, trailer = text.rpartition(start)
+        if found_start and re.fullmatch(pattern, trailer.rstrip("\n")):
+            text = body
+    return text
+
+
+def without_reminders(text: str) -> str:
+    """Claude Code appends notes of its own to results."""
+    end = len(text.rstrip())
+    while text.endswith(_REMINDER[1], 0, end) and (start := text.rfind(_REMINDER[0], 0, end)) >= 0:
+        end = start
+        while end and text[end - 1] == "\n":
+            end -= 1
+    return text[:end] if end < len(text.rstrip()) else text
+
+
+def without_arguments(body: str, arguments: str | None) -> tuple[str, str]:
+    """Claude Code appends the arguments to a skill that has no placeholder for them."""
+    marker = "\n\nARGUMENTS: "
+    if arguments is not None:
+        appended = marker + arguments.strip()
+        fits = arguments and body.rstrip().endswith(appended)
+        return body.rstrip().removesuffix(appended) if fits else body, arguments
+    text, found, appended = body.rpartition(marker)
+    return (text, appended) if found and not body.endswith("\n") else (body, "")
+
+
+def answer_of(output: str) -> Answer:
+    """What a loader's successful result amounts to."""
+    if fields := as_object(output):
+        texts = (text for key in _BODY_KEYS if isinstance(text := fields.get(key), str))
+        if (text := next(texts, None)) is None:
+            return Answer("staged") if fields.get("status") in _STAGED else Answer("promised")
+        output = text
+    if output.startswith(_PROMISE_OPENINGS):
+        for pattern in _PROMISES:
+            if promise := re.match(pattern, output):
+                return Answer("promised", skill=promise.groupdict().get("skill"))
+    body = instructions(output)
+    if len(body) == len(output) and "\n\n" not in body.strip() and re.match(_REFUSALS, body):
+        return Answer("refused")
+    return Answer("given", body) if body.strip() else Answer("promised")
+
+
+def refusal_words(output: str | None) -> str | None:
+    """What the harness said, without the markup around it."""
+    if not output:
+        return None
+    error = as_object(output).get("error")
+    text = error if isinstance(error, str) else output
+    return text.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>").strip()

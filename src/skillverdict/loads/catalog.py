@@ -1,0 +1,72 @@
+"""Finds the list of skills that a harness showed to the agent."""
+
+import html
+import re
+
+from skillverdict.loads.envelopes import as_object
+from skillverdict.loads.names import skill_named
+from skillverdict.model.trajectory import Offer
+
+_LIST_HEADINGS = (
+    "The following skills are available for use with the Skill tool:",
+    "### Available skills",
+    "**Available Skills:**",
+)
+_ENTRY = r"- (?:\*\*(?P<bold>[^*\n]+)\*\*|(?P<plain>[^\s:]+(?::[^\s:]+)*))(?:: ?|$)"
+_LIST_ENDS = r"\n(?:\n|#|<)"
+# What harnesses add to a description.
+_NOTES = ("\n  -> ", "(file: ", " (License: ", " (Compatibility: ")
+_NAMES_IN_A_REFUSAL = "Available skills: "
+
+
+def offers_in(text: str) -> list[Offer]:
+    """From a system prompt, a harness's message or the result of a tool that lists skills."""
+    end = text.rfind("</available_skills>")
+    if end >= 0 and (start := text.rfind("<available_skills>", 0, end)) >= 0:
+        entries = text[start:end].split("<skill>")[1:]
+        return [
+            Offer(skill_named(name), _element(entry, "description"))
+            for entry in entries
+            if (name := _element(entry, "name"))
+        ]
+    for heading in _LIST_HEADINGS:
+        if (start := text.find(heading + "\n")) >= 0:
+            return _listed(text[start + len(heading) :].lstrip("\n"))
+    listed = as_object(text).get("skills")
+    return [
+        Offer(skill_named(entry["name"]))
+        for entry in (listed if isinstance(listed, list) else ())
+        if isinstance(entry, dict) and isinstance(entry.get("name"), str)
+    ]
+
+
+def offers_in_refusal(text: str) -> list[Offer]:
+    names = text.partition(_NAMES_IN_A_REFUSAL)[2].partition("\n")[0].rstrip(".").split(", ")
+    return [Offer(skill_named(name)) for name in names if name and name != "none"]
+
+
+def _element(entry: str, tag: str) -> str | None:
+    _, found, rest = entry.partition(f"<{tag}>")
+    if not found:
+        return None
+    # Only whole entities: `html.unescape` alone would also turn "&copy" into a sign.
+    text = rest.partition(f"</{tag}>")[0].strip()
+    return re.sub(r"&(?:amp|lt|gt|quot|apos|#x27|#39|#34);", lambda m: html.unescape(m[0]), text)
+
+
+def _listed(text: str) -> list[Offer]:
+    """A Markdown list, in which a description may run over several lines or paragraphs."""
+    offers = []
+    blocks = re.split(rf"\n(?={_ENTRY.replace('?P<bold>', '?:').replace('?P<plain>', '?:')})", text)
+    for block in blocks:
+        if not (entry := re.match(_ENTRY, block, re.MULTILINE)):
+            break
+        description, *after = re.split(_LIST_ENDS, block[entry.end() :].rstrip(), maxsplit=1)
+        for note in _NOTES:
+            description = description.partition(note)[0]
+        offers.append(
+            Offer(skill_named(entry["bold"] or entry["plain"]), description.strip() or None)
+        )
+        if after and re.search(r"(?m)^(?:#|</|\*\*)", block):
+            break
+    return offers

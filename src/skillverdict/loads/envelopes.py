@@ -1,0 +1,174 @@
+"""Opens the wrappers that harnesses put around tool results, and finds failures inside them."""
+
+import ast
+import json
+import re
+from typing import Any
+
+from skillverdict.loads.tools import COMMAND_KEYS, Kind, argument
+from skillverdict.model.trajectory import Call
+
+_FAILURE_WORDING = (
+    "<tool_use_error>",
+    "An error occurred while running the tool",
+    "An error occurred while parsing tool arguments",
+    "Error executing tool",
+    "Error invoking tool",
+    "Error calling tool",
+    "Tool execution was not approved",
+    "Tool execution failed",
+    "The user doesn't want to proceed with this tool use",
+)
+_ERROR = "Error: "
+_UNTRUSTED = ("<untrusted_context>\n", "\n</untrusted_context>")
+_OPENINGS = (*_FAILURE_WORDING, _ERROR, _UNTRUSTED[0], "{")
+_FAILURE_KEYS = r"""["'](?:error|isError|is_error|success)["'] ?:"""
+_END = 400
+"""How much of either end of a result is searched for a wrapper."""
+
+# A head and a tail, either of which may hold the exit code.
+_SHELL_WRAPPERS = (
+    # Codex and OpenAI Agents
+    (r"(?:Chunk ID: .*\n)?(?:Exit code: (?P<code>-?\d+)\n)?Wall time: .*\n"
+     r"(?:Process exited with code (?P<status>-?\d+)\n|(?P<running>Process running with .*\n))?"
+     r"(?:(?:Original token count|Total output lines): .*\n)*Output:\n?", ""),
+    # Gemini CLI
+    (r"(?:Command: .*\nDirectory: .*\n)?Output: (?:\(empty\))?",
+     r"(?:\nError: .*)?(?:\nExit Code: (?P<code>-?\d+))?(?:\n(?:Signal|Background PIDs): .*)*"
+     r"\nProcess Group PGID: .*"),
+    # Deep Agents
+    ("", r"\n*\[Command (?:succeeded|failed) with exit code (?P<code>-?\d+)\]"
+         r"(?P<keep>\n\[Output was truncated.*\])?"),
+    # Copilot
+    ("", r"\n?<(?:exited|shellId: \S+ completed) with exit code (?P<code>-?\d+)>"),
+    # OpenHands
+    ("", r"(?:\n\[(?:The command completed|Current working directory|Python interpreter).*\])*"
+         r"\n\[(?:The command completed|Command finished) with exit code (?P<code>-?\d+)\.?\]"),
+    # Claude Code
+    ("", r"\n?Shell cwd was reset to .*"),
+    # opencode
+    ("", r"\n*<(?:bash|shell)_metadata>\n(?:.*\n){1,5}</(?:bash|shell)_metadata>"),
+)  # fmt: skip
+_FAILED_SHELL_HEAD = r"(?:Error: )?Exit code (\d{1,3})(?:\n|\Z)"
+_ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))"
+_STREAM_KEYS = ("stdout", "output", "stderr", "error")
+_EXIT_KEYS = ("exit_code", "exitCode", "returncode")
+_CONTENT_KEYS = ("content", "result", "output", "text")
+
+
+def opened(call: Call, kind: Kind) -> Call:
+    """The call with its real output and status. An ordinary result costs one look at its start."""
+    output = call.output
+    if output is not None and output.startswith(_OPENINGS):
+        if output.startswith(_UNTRUSTED[0]):
+            output = output.removeprefix(_UNTRUSTED[0]).removesuffix(_UNTRUSTED[1])
+            call = call._replace(output=output)
+        if kind != "shell" and call.status == "ok" and _reports_failure(output, kind):
+            return call._replace(status="failed")
+        if kind in ("reader", "lister"):
+            fields = as_object(output)
+            texts = (text for key in _CONTENT_KEYS if isinstance(text := fields.get(key), str))
+            return call._replace(output=next(texts, output))
+    return _opened_shell(call) if kind == "shell" else call
+
+
+def as_object(text: str) -> dict[str, Any]:
+    """The fields of a JSON object or of a printed Python dict; none for any other text."""
+    try:
+        if text.startswith("{'"):
+            value = ast.literal_eval(text) if len(text) < 100_000 else None
+        else:
+            value = json.loads(text) if text.startswith("{") else None
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _reports_failure(output: str, kind: Kind) -> bool:
+    if not output.startswith("{"):
+        # A longer text that starts like an error may be a log, or a skill about errors.
+        brief = len(output) < 2 * _END and "\n\n" not in output.rstrip()
+        return output.startswith(_FAILURE_WORDING) or (brief and output.startswith(_ERROR))
+    if kind == "other" and not re.search(_FAILURE_KEYS, output[:_END] + output[-_END:]):
+        return False
+    fields = as_object(output)
+    flagged = fields.get("error") or fields.get("isError") or fields.get("is_error")
+    return bool(flagged) or fields.get("success") is False
+
+
+def _opened_shell(call: Call) -> Call:
+    if call.output is not None:
+        call = _without_wrapper(call, call.output)
+    if call.status == "ok" and call.exit_code:
+        return call._replace(status="failed")
+    return call
+
+
+def _without_wrapper(call: Call, output: str) -> Call:
+    if "\x1b" in output:
+        output = re.sub(_ESCAPES, "", output)
+    call = call._replace(output=output)
+    if output.startswith(_FAILURE_WORDING) and call.exit_code is None:
+        return call._replace(status="failed")
+    if call.status == "failed" and (head := re.match(_FAILED_SHELL_HEAD, output)):
+        return _finished(call, output[head.end() :], head[1])
+    if output.startswith("{") and call.exit_code is None:
+        return _from_fields(call, as_object(output))
+    if output.startswith("Execution Summary:\nTotal commands: "):
+        return _from_summary(call, output)
+    if output.startswith("$ ") and isinstance(commands := argument(call, COMMAND_KEYS), list):
+        return _from_echoed(call, output, commands)
+    for head_pattern, tail_pattern in _SHELL_WRAPPERS:
+        if not (head := re.match(head_pattern, output)):
+            continue
+        end = max(head.end(), len(output) - _END) if tail_pattern else len(output)
+        if tail := re.search(rf"{tail_pattern}\s*\Z", output[end:]):
+            found = head.groupdict() | tail.groupdict()
+            text = output[head.end() : end + tail.start()] + (found.get("keep") or "")
+            return _finished(call, text, found.get("code") or found.get("status"))
+    return call
+
+
+def _finished(call: Call, output: str, code: object) -> Call:
+    known = call.exit_code is None and re.fullmatch(r"-?\d{1,10}", str(code))
+    return call._replace(output=output, exit_code=int(str(code)) if known else call.exit_code)
+
+
+def _from_fields(call: Call, fields: dict[str, Any]) -> Call:
+    """Strands, ADK, Codex and most home-made shell tools answer with an object."""
+    metadata = fields.get("metadata")
+    fields = fields | metadata if isinstance(metadata, dict) else fields
+    code = next((fields[key] for key in _EXIT_KEYS if key in fields), None)
+    streams = [text for key in _STREAM_KEYS if isinstance(text := fields.get(key), str)]
+    if not streams or (code is None and not fields.keys() & {"stdout", "stderr"}):
+        return call
+    if code is None and fields.get("status") == "error":
+        call = call._replace(status="failed")
+    return _finished(call, _joined(streams), code)
+
+
+def _from_summary(call: Call, output: str) -> Call:
+    """The `shell` of strands-agents-tools reports on each command in turn."""
+    _, *parts = re.split(r"\nStatus: \w+\nExit Code: (-?\d+)\nOutput: ", output)
+    texts = [text.rpartition("\nError: ")[0] for text in parts[1::2]]
+    return _finished(call, _joined(texts), parts[-2]) if parts else call
+
+
+def _from_echoed(call: Call, output: str, commands: list[Any]) -> Call:
+    """OpenAI's shell tool is traced with `$ command` before each output."""
+    texts, code = [], "0"
+    rest = output
+    for command in commands:
+        text, _, rest = rest.partition(f"$ {command}")
+        texts.append(text.removesuffix("\n"))
+    for index, text in enumerate([*texts[1:], rest]):
+        status = re.search(r"\nexit code: (-?\d+)\n?\Z", text)
+        code = status[1] if status else "0"
+        shown = text[: status.start()] if status else text
+        texts[index] = re.sub(r"\n+stderr:\n", "\n", shown).removeprefix("\n")
+    return _finished(call, _joined(texts), code)
+
+
+def _joined(texts: list[str]) -> str:
+    *earlier, last = [text for text in texts if text] or [""]
+    return "".join(text if text.endswith("\n") else text + "\n" for text in earlier) + last

@@ -1,0 +1,114 @@
+"""What a harness's own file tools did to SKILL.md files."""
+
+import re
+from typing import Any
+
+from skillverdict.loads import tools
+from skillverdict.loads.bodies import without_reminders
+from skillverdict.loads.names import is_skill_file, resolved
+from skillverdict.loads.pages import NUMBER_SEPARATORS, Page, Read, lines_of, pages_of, unnumbered
+from skillverdict.model.trajectory import Call
+
+# A group named `first`, `last` or `total` tells which lines follow.
+_HEADS = (
+    r"@@ lines (?P<first>\d{1,9})-(?P<last>\d{1,9})(?: of (?P<total>\d{1,9}))?.*@@\n?",
+    r"\s*IMPORTANT: The file content has been truncated\.\nStatus: Showing lines "
+    r"(?P<first>\d{1,9})-(?P<last>\d{1,9}) of (?P<total>\d{1,9}).*\n(?:.*\n){1,3}?"
+    r"--- FILE CONTENT \(truncated\) ---\n",
+    r"Here's the result of running `cat -n` on .*\n",
+    r"<path>.*</path>\n<type>file</type>\n<content>\n?",
+    r"<file>\n",
+    r"Content of .*:\n",
+)
+# What follows numbered lines when the file goes on, and when it does not.
+_MORE = r"(?i)showing lines|more lines|truncated|capped|to continue|next offset"
+_NO_MORE = r"End of file"
+_UNCHANGED = ("File unchanged since last read", "<system-reminder>", "[File ", "System reminder: ")
+"""Results that stand in for the text: it is empty, or the agent has it already."""
+_FILE_HEADER = r"(?m)^(?:--- (.+) ---\n\n?|Content of (.+):\n|(?:---\n)?(\S*/\S+):\n)"
+_PATCHED = r"(?m)^\*\*\* (?:Add File|Update File|Move to): (.+)"
+_PAST_THE_END = r"(?i)offset.{0,40}(?:exceeds|out of range|past the end|beyond)|shorter than"
+_GLANCE = 6
+"""A read of no more lines than this seldom gets past the frontmatter and the title."""
+
+
+def reads(call: Call) -> list[Read]:
+    paths = _paths(tools.main_argument(call, tools.PATH_KEYS), call)
+    wanted = [path for path in paths if is_skill_file(path)]
+    if not wanted or tools.argument(call, ("mode",)) not in (None, "view", "lines", "preview"):
+        return []
+    if len(paths) > 1 and call.status == "ok" and call.output:
+        return _several(call, call.output)
+    return [_one(path, call, call.output) for path in wanted]
+
+
+def writes(call: Call) -> list[str]:
+    """The SKILL.md files that a write, an edit or a patch changed."""
+    paths = _paths(tools.argument(call, (*tools.PATH_KEYS, "changes")), call)
+    patch = tools.main_argument(call, ("input", "patch", "patchText"))
+    if isinstance(patch, str):
+        paths += _paths(patched(patch), call)
+    return [path for path in paths if is_skill_file(path) and call.status == "ok"]
+
+
+def patched(patch: str) -> list[str]:
+    return [path.strip() for path in re.findall(_PATCHED, patch)]
+
+
+def _paths(given: Any, call: Call) -> list[str]:
+    entries = given if isinstance(given, list | dict) else [given]
+    paths = (entry.get("path") if isinstance(entry, dict) else entry for entry in entries)
+    return [resolved(path, call.cwd) for path in paths if isinstance(path, str)]
+
+
+def _several(call: Call, output: str) -> list[Read]:
+    headers = list(re.finditer(_FILE_HEADER, output))
+    ends = [header.start() for header in headers[1:]] + [len(output)]
+    return [
+        _one(path, call, output[header.end() : end].removesuffix("--- End of content ---"))
+        for header, end in zip(headers, ends, strict=False)
+        if is_skill_file(path := resolved(header[header.lastindex or 0], call.cwd))
+    ]
+
+
+def _one(path: str, call: Call, output: str | None) -> Read:
+    first, limit = tools.line_range(call)
+    if call.status == "unanswered":
+        return Read(path, "unresolved", detail="the read has no recorded result")
+    if first > 1 and output and len(output) < 500 and "\n" not in output.strip():
+        if re.search(_PAST_THE_END, output):
+            return Read(path, "loaded", (Page([], first, True),))
+    if call.status == "failed":
+        return Read(path, "failed", detail=output)
+    if not output:
+        if first == 1 and limit and limit <= _GLANCE:
+            detail = f"only {limit} lines were asked for, and the recording does not hold them"
+            return Read(path, "unresolved", detail=detail)
+        return Read(path, "loaded")
+    if output.startswith(_UNCHANGED) and not without_reminders(output).count("\n"):
+        return Read(path, "loaded", (Page([], None, False),))
+    return Read(path, "loaded", tuple(_pages(call, without_reminders(output), first, limit)))
+
+
+def _pages(call: Call, text: str, first: int, limit: int | None) -> list[Page]:
+    head = next(filter(None, (re.match(pattern, text) for pattern in _HEADS)), None)
+    text = text[head.end() :] if head else text
+    if head and (told := head.groupdict()):
+        first, last = int(told["first"]), int(told["last"])
+        whole = told["total"] and last >= int(told["total"])
+        return pages_of(text, first, None if whole else min(last - first, text.count("\n") + 2) + 1)
+    dotted = call.name in tools.READERS_THAT_NUMBER_WITH_A_DOT
+    lines = unnumbered(lines_of(text), (*NUMBER_SEPARATORS, *([". "] if dotted else [])))
+    numbered = [index for index, (number, _) in enumerate(lines) if number is not None]
+    start = lines[0][0] if lines else None
+    if start is None or abs(start - first) > 1:
+        return pages_of(text, first, limit)
+    trailer = "\n".join(line for _, line in lines[numbered[-1] + 1 :])
+    count = numbered[-1] + 1
+    if re.search(_NO_MORE, trailer):
+        limit = None
+    elif re.search(_MORE, trailer):
+        limit = count
+    else:
+        limit = limit or tools.READ_LIMIT
+    return pages_of("".join(f"{line}\n" for _, line in lines[:count]), max(start, 1), limit)

@@ -1,0 +1,144 @@
+"""One pass over a trajectory, which hands each event to the module that understands it."""
+
+from typing import TYPE_CHECKING
+
+from skillverdict.loads import bodies, catalog, delegation, file_tools, messages, tools
+from skillverdict.loads.attempts import Attempts
+from skillverdict.loads.envelopes import opened
+from skillverdict.loads.names import is_skill_file, skill_named
+from skillverdict.loads.pages import Read
+from skillverdict.model.run import Run, ToolHints
+from skillverdict.model.trajectory import Call, Event, Message, Offer, Trajectory
+
+if TYPE_CHECKING:
+    from skillverdict.loads.shell.session import Session
+
+_FORKED = "completed (forked execution)"
+
+
+class Interpreter:
+    def __init__(self, trajectory: Trajectory, hints: ToolHints) -> None:
+        self._trajectory = trajectory
+        self._hints = hints
+        self._attempts = Attempts()
+        self._request = trajectory.request
+        self._offers: dict[str, Offer] = {}
+        self._gaps: dict[str, str] = {}
+        self._delegations: list[int] = []
+        self._shell: Session | None = None
+
+    def run(self) -> Run:
+        events: list[Event] = []
+        for position, event in enumerate(self._trajectory.events, 1):
+            if isinstance(event, Call):
+                kind = tools.kind_of(event, self._hints)
+                event = opened(event, kind)
+                if kind != "other":
+                    event = self._call(position, event, kind)
+            elif isinstance(event, Message):
+                if event.role != "assistant":
+                    event = self._message(position, event)
+            else:
+                self._attempts.noticed(position, event)
+            events.append(event)
+        if self._delegations:
+            for call in delegation.unrecorded(events, self._delegations):
+                self._gap(call, "ran a sub-agent whose events are not in the recording")
+        trajectory = self._trajectory._replace(
+            events=tuple(events),
+            request=self._request,
+            catalog=self._catalog(),
+            gaps=(*self._trajectory.gaps, *self._gaps.values()),
+        )
+        return Run(trajectory, self._attempts.loads())
+
+    def _gap(self, call: Call, what: str) -> None:
+        """Said once for each tool, at its first place."""
+        self._gaps.setdefault(f"{call.name} {what}", f"`{call.name}` ({call.place}) {what}")
+
+    def _offered(self, offers: list[Offer]) -> None:
+        for offer in offers:
+            known = self._offers.get(offer.name)
+            if known is None or known.description is None:
+                self._offers[offer.name] = offer
+
+    def _catalog(self) -> tuple[Offer, ...] | None:
+        given = self._trajectory.catalog
+        if given is None and not self._offers:
+            return None
+        self._offered([offer._replace(name=skill_named(offer.name)) for offer in given or ()])
+        return tuple(self._offers.values())
+
+    def _message(self, position: int, message: Message) -> Message:
+        text = message.text
+        typed: str | None = text
+        if message.role == "system":
+            typed = None
+        elif command := messages.command_in(text):
+            self._attempts.commanded(position, message, command)
+            typed = command.typed
+        elif (
+            injection := messages.injection_in(text, self._trajectory.harness)
+        ) and self._attempts.injected(position, message, injection):
+            self._asked(message, injection.request)
+            return message._replace(role="harness")
+        elif message.role == "harness" or messages.is_boilerplate(text):
+            typed = None
+        self._asked(message, typed)
+        if typed is not None:
+            return message
+        self._offered(catalog.offers_in(text))
+        return message._replace(role="harness") if message.role == "user" else message
+
+    def _asked(self, message: Message, typed: str | None) -> None:
+        """The first thing that the user typed is the request; a reader may have taken another."""
+        if message.agent is None and self._request in (None, message.text):
+            self._request = typed or None
+
+    def _call(self, position: int, call: Call, kind: tools.Kind) -> Call:
+        if kind == "delegate":
+            if call.status != "failed":
+                self._delegations.append(position)
+        elif kind == "lister":
+            self._offered(catalog.offers_in(call.output or ""))
+        elif kind == "writer":
+            for path in file_tools.writes(call):
+                self._attempts.wrote(path)
+        elif kind == "loader":
+            return self._loader(position, call)
+        elif not call.input and call.status != "failed":
+            self._gap(call, "ran, but its arguments are not in the recording")
+        elif kind == "reader":
+            for read in file_tools.reads(call):
+                self._read(position, call, read)
+        else:
+            self._shell_call(position, call)
+        return call
+
+    def _loader(self, position: int, call: Call) -> Call:
+        hint = self._hints.loaders and tools.hinted(call.name, self._hints.loaders)
+        name = tools.main_argument(call, (self._hints.loaders[hint],) if hint else tools.SKILL_KEYS)
+        resource = tools.argument(call, tools.RESOURCE_KEYS)
+        if resource and resource != name and not is_skill_file(str(resource)):
+            return call
+        answer = bodies.answer_of(call.output if call.status == "ok" and call.output else "")
+        if answer.outcome == "refused":
+            call = call._replace(status="failed")
+        if call.status == "failed":
+            self._offered(catalog.offers_in_refusal(bodies.refusal_words(call.output) or ""))
+        if skill := skill_named(name if isinstance(name, str) else answer.skill or ""):
+            arguments = tools.argument(call, tools.SKILL_ARGUMENT_KEYS)
+            text = arguments if isinstance(arguments, str) else None
+            self._attempts.loader_called(position, call, skill, answer, text)
+            if answer.outcome == "promised" and _FORKED in (call.output or ""):
+                self._delegations.append(position)
+        elif call.status != "failed" and (hint or not call.input):
+            self._gap(call, "ran, but the recording does not say for which skill")
+        return call
+
+    def _shell_call(self, position: int, call: Call) -> None:
+        pass
+
+    def _read(self, position: int, call: Call, read: Read) -> None:
+        if not self._attempts.read(position, call, read):
+            self._gap(call, "read a SKILL.md, but the recording does not say of which skill")

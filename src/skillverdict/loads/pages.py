@@ -1,0 +1,148 @@
+"""The parts of a SKILL.md that reads returned, and how they join up."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from skillverdict.model.run import Excerpt
+
+
+class Page(NamedTuple):
+    lines: list[str]
+    first: int | None
+    """The number of its first line in the file, if that is known."""
+    to_end: bool
+    mixed: bool = False
+
+
+class Read(NamedTuple):
+    """What came of asking for a SKILL.md as a file."""
+
+    path: str
+    status: Literal["loaded", "failed", "unresolved"]
+    pages: tuple[Page, ...] = ()
+    """Empty when the recording withholds the text."""
+    detail: str | None = None
+
+
+NUMBER_SEPARATORS = ("\t", "→", ": ", ":", "| ", "|", " │ ", "  ")
+
+# What harnesses put in place of the output that they drop.
+_CUT = (
+    r"…\d+ (?:tokens|chars|characters) truncated…"
+    r"|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]"
+    r"|\.\.\. ?\[[\d,]+ (?:lines|characters|chars) (?:truncated|omitted)\]"
+    r"|\.\.\. \[(?:CONTENT TRUNCATED|TRUNCATED|truncated)\b[^\]\n]{0,99}\]"
+    r"|\.\.\. \(line truncated to \d+ chars\)"
+    r"|\.\.\. Output truncated at \d+ bytes"
+    r"|\.\.\. ?(?:output|\d+ (?:lines|bytes)) truncated ?\.\.\."
+    r"|\[Output (?:was )?truncated\b[^\]\n]{0,300}\]"
+    r"|<response clipped>"
+    r"|^\.\.\.\n</persisted-output>"
+)
+_CUT_HEAD = (
+    r"(?:Warning: truncated output .*\n|Total output lines: \d+\n)+\n?"
+    r"|<persisted-output>\n.*\n+Preview .*\n"
+)
+_FRONTMATTER_KEY = (
+    r"(?:name|description|license|compatibility|metadata|allowed-tools|version|author):"
+)
+
+
+def pages_of(text: str, first: int | None, limit: int | None, mixed: bool = False) -> list[Page]:
+    """Splits a read's text where the harness cut it. `limit` is the most lines it asked for."""
+    if head := re.match(_CUT_HEAD, text):
+        text = text[head.end() :]
+    parts = re.split(_CUT, text, flags=re.MULTILINE)
+    if len(parts) == 1:
+        return [_uncut_page(text, first, limit, mixed)]
+    pages = []
+    for index, part in enumerate(parts):
+        last = index == len(parts) - 1
+        # The line on either side of a cut may be a fragment.
+        lines = lines_of(part)[bool(index) : None if last or part.endswith("\n") else -1]
+        if any(lines):
+            pages.append(Page(lines, None if index else first, last and limit is None, mixed))
+    return pages
+
+
+def _uncut_page(text: str, first: int | None, limit: int | None, mixed: bool) -> Page:
+    lines = lines_of(text)
+    # A harness that trims its output may have taken blank lines off the end of a full page.
+    slack = 0 if text.endswith("\n") or not text else 2
+    if limit is None or len(lines) + slack < limit:
+        return Page(lines, first, True, mixed)
+    return Page(lines if mixed else lines + [""] * (limit - len(lines)), first, False, mixed)
+
+
+def lines_of(text: str) -> list[str]:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def unnumbered(
+    lines: list[str], separators: Iterable[str] = NUMBER_SEPARATORS
+) -> list[tuple[int | None, str]]:
+    """Each line's number, if it has one, and its text. The first numbered line sets the style."""
+    split = [re.match(r" *(?:L|0*)(\d{1,9})(.*)", line, re.DOTALL) for line in lines]
+    sample = next((match[2] for match in split if match and match[2].strip()), "")
+    separator = next((each for each in separators if sample.startswith(each)), "\t")
+    return [
+        (int(match[1]), match[2][len(separator) :].removeprefix("\ufeff"))
+        if match and (match[2].startswith(separator) or match[2] == separator.rstrip())
+        else (None, line)
+        for match, line in zip(split, lines, strict=True)
+    ]
+
+
+def joined(pages: Iterable[Page]) -> list[Page]:
+    """In the file's order, with pages that touch or overlap made into one."""
+    result: list[Page] = []
+    for page in sorted(pages, key=lambda page: (page.first is None, page.first or 0)):
+        if result and (both := _join(result[-1], page)):
+            result[-1] = both
+        elif page.lines:
+            result.append(page)
+    return result
+
+
+def _join(page: Page, later: Page) -> Page | None:
+    if page.first is None or later.first is None or page.mixed or later.mixed:
+        return None
+    start = later.first - page.first
+    shared = page.lines[start : start + len(later.lines)]
+    if start > len(page.lines) or shared != later.lines[: len(shared)]:
+        return None
+    lines = page.lines + later.lines[len(shared) :]
+    to_end = later.to_end or (page.to_end and len(lines) == len(page.lines))
+    return Page(lines, page.first, to_end)
+
+
+def is_whole(page: Page) -> bool:
+    return page.first == 1 and page.to_end
+
+
+def holds_instructions(page: Page) -> bool:
+    """False for a look at the frontmatter, even one that reaches the title."""
+    lines = [line.rstrip() for line in page.lines if line.strip()]
+    if is_whole(page):
+        return bool(lines)
+    opens = bool(lines) and lines[0] == "---"
+    if lines[opens:] and re.match(_FRONTMATTER_KEY, lines[opens]) or (opens and page.first == 1):
+        lines = lines[lines.index("---", 1) + 1 :] if "---" in lines[1:] else []
+    return any(line != "---" and not line.startswith("#") for line in lines)
+
+
+def declared_name(lines: list[str]) -> str | None:
+    """The `name` in the frontmatter that these lines start with."""
+    if lines and lines[0].rstrip() == "---":
+        for line in lines[1:]:
+            if line.startswith("name:"):
+                return line[5:].partition(" #")[0].strip().strip("\"'") or None
+            if line.rstrip() == "---":
+                break
+    return None
+
+
+def excerpt_of(page: Page) -> Excerpt:
+    return Excerpt("\n".join(page.lines), page.first == 1, page.to_end, page.mixed)

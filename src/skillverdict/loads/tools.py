@@ -1,0 +1,129 @@
+"""What each harness calls its tools and their arguments."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any, Literal
+
+from skillverdict.model.run import ToolHints
+from skillverdict.model.trajectory import Call, Trajectory
+
+Kind = Literal["loader", "lister", "reader", "editor", "writer", "shell", "delegate", "other"]
+
+# Names are lower-case and without underscores, so that `ReadFile` is `read_file`.
+_TOOLS: dict[Kind, str] = {
+    "loader": "skill skills loadskill activateskill invokeskill useskill readskill skillview",
+    "lister": "listskills skillslist",
+    "reader": "read readfile fileread readtextfile viewfile openfile readmanyfiles"
+    " readmultiplefiles getfilecontents fsread cat",
+    "editor": "view editor fileeditor texteditor strreplaceeditor strreplacebasededittool",
+    "writer": "write writefile filewrite writetofile fswrite create createfile edit editfile"
+    " multiedit replace strreplace replaceinfile applypatch filechange patch",
+    "shell": "bash sh shell powershell terminal exec execute execcommand executebash"
+    " executecommand bashcommand shellcommand shellcall localshell localshellcall commandexecution"
+    " runbash runcommand runshell runshellcommand runinterminal runterminalcmd runterminalcommand",
+    "delegate": "agent task subagent runsubagent spawnagent invokeagent useagent delegate"
+    " delegatetask delegatetoagent swarm",
+}
+_KINDS = {name: kind for kind, names in _TOOLS.items() for name in names.split()}
+# A toolset or an MCP server can put its own name in front of these.
+_PREFIXED = (
+    "load_skill", "activate_skill", "invoke_skill", "use_skill", "list_skills", "read_file",
+    "read_text_file", "read_multiple_files", "write_file", "edit_file", "execute_command",
+    "run_command",
+)  # fmt: skip
+
+SKILL_KEYS = ("skill_name", "skill", "name", "skillName", "command")
+SKILL_ARGUMENT_KEYS = ("args", "arguments")
+RESOURCE_KEYS = ("file_path", "resource")
+"""With one of these, a loader fetches a file that is bundled with the skill."""
+PATH_KEYS = (
+    "file_path", "path", "filePath", "absolute_path", "target_file", "filename", "file", "paths",
+)  # fmt: skip
+COMMAND_KEYS = ("command", "cmd", "commands", "script")
+FOLDER_KEYS = ("workdir", "cwd", "work_dir", "dir_path", "directory", "working_directory")
+TASK_KEYS = ("subagent_type", "agent_type", "prompt")
+"""`task` and `agent` are also names of business tools; these arguments mark a delegation."""
+
+SHELLS_THAT_KEEP_STATE = frozenset({"Bash", "bash", "terminal", "execute_bash", "powershell"})
+READERS_THAT_NUMBER_WITH_A_DOT = frozenset({"view"})
+READ_LIMIT = 2000
+"""The lines that a read tool returns when it is given no limit."""
+_OFFSET_FROM_ZERO = frozenset({"read_file"})
+
+_UNDERSCORE_PREFIX = {"gemini": "mcp_", "opencode": ""}
+"""Harnesses that join an MCP server's name to its tool's with one underscore, after this text."""
+_HYPHEN_PREFIX = ("copilot",)
+_OWN_UNDERSCORED_TOOLS = frozenset({"apply_patch", "plan_enter", "plan_exit"})
+
+
+def kind_of(call: Call, hints: ToolHints) -> Kind:
+    if hints.loaders and hinted(call.name, hints.loaders):
+        return "loader"
+    if hints.subagents and hinted(call.name, hints.subagents):
+        return "delegate"
+    kind = _kind_by_name(call.name)
+    if kind == "editor":
+        return "reader" if argument(call, ("command",)) in (None, "view") else "writer"
+    if kind == "delegate" and call.name.lower() in ("task", "agent") and call.input:
+        return kind if argument(call, TASK_KEYS) else "other"
+    return kind
+
+
+@lru_cache(maxsize=4096)
+def _kind_by_name(name: str) -> Kind:
+    bare = _unqualified(name).lower()
+    bare = next((tool for tool in _PREFIXED if bare.endswith((f"_{tool}", f"-{tool}"))), bare)
+    return _KINDS.get(bare.replace("_", ""), "other")
+
+
+def _unqualified(name: str) -> str:
+    return name.split("__", 2)[-1] if name.startswith("mcp__") else name.rpartition(".")[2]
+
+
+def hinted(name: str, hinted_names: Iterable[str]) -> str | None:
+    """The name under which the config mentions a tool, if it does."""
+    return next((each for each in (name, _unqualified(name)) if each in hinted_names), None)
+
+
+def tool_names(name: str, trajectory: Trajectory) -> tuple[str, ...]:
+    """The recorded name, then the same without its MCP prefix."""
+    names = [name, _unqualified(name)]
+    for harness, prefix in _UNDERSCORE_PREFIX.items():
+        own = name in _OWN_UNDERSCORED_TOOLS
+        if harness in trajectory.harness and name.startswith(prefix) and not own:
+            # The server's name could hold underscores too, but so could the tool's.
+            names.append(name.removeprefix(prefix).partition("_")[2])
+    if any(harness in trajectory.harness for harness in _HYPHEN_PREFIX):
+        names.append(name.rpartition("-")[2])
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
+def argument(call: Call, keys: Iterable[str]) -> Any:
+    """The first of these arguments that the call has."""
+    if isinstance(call.input, dict):
+        for key in keys:
+            if (value := call.input.get(key)) is not None:
+                return value
+    return None
+
+
+def main_argument(call: Call, keys: Iterable[str]) -> Any:
+    """Some traces record a tool's only argument bare."""
+    return call.input if isinstance(call.input, str | list) else argument(call, keys)
+
+
+def line_range(call: Call) -> tuple[int, int | None]:
+    """The first line that a read asked for, from 1, and how many lines at most."""
+
+    def number(*keys: str) -> int | None:
+        value = str(argument(call, keys)).removesuffix(".0")
+        return int(value) if value.isdecimal() and len(value) < 10 else None
+
+    first, last = number("start_line", "startLine"), number("end_line", "endLine")
+    match argument(call, ("view_range",)):
+        case [int(start), int(end)]:
+            first, last = start, end if end > 0 else None
+    if (offset := number("offset")) is not None:
+        first = offset + (call.name in _OFFSET_FROM_ZERO)
+    first = first or 1
+    return first, last - first + 1 if last else number("limit", "head")
