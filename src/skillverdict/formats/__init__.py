@@ -1,1 +1,49 @@
 """File -> Trajectory. Readers translate a wire format into events and decide nothing."""
+
+import os
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from skillverdict.formats import folders
+from skillverdict.formats.records import Records, refusing_damage
+from skillverdict.formats.source import Source
+from skillverdict.model.trajectory import Trajectory
+
+__all__ = ["read", "read_values", "recordings"]
+
+
+def read(path: Path, source: str, *, keep_spans: bool = False) -> list[Trajectory]:
+    """The runs in a file, or in a folder that is one recording. Raises UnreadableRecording."""
+    origin = Source(source, path)
+    if not _is_folder(path):
+        return Records(origin).read(keep_spans=keep_spans)
+    with refusing_damage(origin):
+        if (found := folders.single_recording(path)) is None:
+            raise folders.refusal(path)
+        reader, folder = found
+        return [import_module(f"{__name__}.{reader}").read_folder(folder, origin)]
+
+
+def read_values(
+    values: Sequence[Any], source: str, *, keep_spans: bool = False
+) -> list[Trajectory]:
+    """The same for JSON documents or records that are already parsed."""
+    return Records(Source(source), values).read(keep_spans=keep_spans)
+
+
+def recordings(paths: Iterable[Path]) -> list[Path]:
+    """Expands folders and drops side files. What cannot be read stays, for `read` to refuse."""
+    found: list[Path] = []
+    for path in paths:
+        found += folders.expand(path) if _is_folder(path) else [path]
+    if len(found) < 2:
+        return found
+    from skillverdict.formats.sidefiles import without_side_files
+
+    return without_side_files(list(dict.fromkeys(found)))
+
+
+def _is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises for a name that is too long

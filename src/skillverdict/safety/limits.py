@@ -4,6 +4,13 @@ MIB = 1024 * 1024
 
 RECORDING_BYTES = 1024 * MIB
 """One recording, on disk and after decompression."""
+GZIP_RATIO = 500
+GZIP_ANY_RATIO_BYTES = 32 * MIB
+"""A gzipped recording may grow to this size, or to GZIP_RATIO times its own if that is more."""
+JSON_DEPTH = 100
+"""Of a tool call's arguments."""
+STRAY_BRACES = 1_000
+"""Places in a recording's log text that open like JSON and are not."""
 
 YAML_BYTES = 32 * MIB
 YAML_DEPTH = 50

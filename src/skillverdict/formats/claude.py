@@ -1,0 +1,191 @@
+"""Claude Code's stream and transcript, and the Claude Agent SDK's messages."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from skillverdict.formats import sidefiles
+from skillverdict.formats.content import add_content
+from skillverdict.formats.source import Source, array, optional_string, string
+from skillverdict.formats.timeline import NO_START, ONLY_A_PART, Role, Timeline
+from skillverdict.model.trajectory import Trajectory
+
+# These repeat what `assistant` and `user` records hold, or only report progress.
+_ECHOES = frozenset({
+    "stream_event", "call-started", "tools-used", "api-request", "api-request-blob",
+    "api-request-shape", "api-request-route", "progress", "tool_progress", "tool_use_summary",
+    "control_request", "control_response", "queue-operation", "last-prompt", "cost-state",
+    "file-history-snapshot", "rate_limit_event",
+})  # fmt: skip
+_NOT_TYPED = ("isMeta", "isSynthetic", "isCompactSummary")
+_UNFINISHED_STOPS = ("tool_use", "max_tokens", "pause_turn")
+_HOUSEKEEPING_AGENTS = ("acompact", "aprompt_suggestion", "aside_question")
+
+
+def read(records: Iterator[Any], source: Source) -> Iterator[Trajectory]:
+    sessions: dict[str | None, _Session] = {}
+    by_record: dict[str, _Session] = {}
+    session = None
+    for record in records:
+        from_sdk = "type" not in record
+        if from_sdk:
+            record = _from_sdk(record)
+        uuid = record.get("uuid")
+        if record["type"] in _ECHOES or uuid in by_record:
+            continue
+        id = record.get("session_id") or record.get("sessionId")
+        # A resumed transcript changes its id, but its records still name their parents.
+        session = by_record.get(record.get("parentUuid")) or (sessions.get(id) if id else session)
+        if session is None:
+            session = sessions[id] = _Session(Timeline(source, "claude-code", "stream", id))
+        if uuid:
+            by_record[uuid] = session
+        session.add(record, from_sdk)
+    return (session.finish() for session in sessions.values() if session.took_place)
+
+
+def _from_sdk(message: dict[str, Any]) -> dict[str, Any]:
+    """`dataclasses.asdict` drops each message's class, so its keys must tell."""
+    if "content" in message:
+        kind = "assistant" if "model" in message else "user"
+        injected = isinstance(message["content"], list)
+        return {**message, "type": kind, "message": message, "isSynthetic": injected}
+    if "num_turns" in message:
+        return {**message, "type": "result"}
+    if "subtype" in message:
+        return {**message["data"], "type": "system", "subtype": message["subtype"]}
+    return {**message, "type": "stream_event" if "event" in message else "untyped"}
+
+
+class _Session:
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
+        self.took_place = False
+        self._started = False
+        self._ended = False
+        self._echoes_prompts = False
+        self._is_side_file = False
+        self._running: set[str] = set()
+        self._children: dict[str, Any] = {}
+
+    def add(self, record: dict[str, Any], from_sdk: bool) -> None:
+        timeline, kind = self.timeline, record["type"]
+        if from_sdk:
+            timeline.harness, timeline.format = "claude-agent-sdk", "messages"
+        elif "sessionId" in record or "parentUuid" in record:
+            timeline.format = "transcript"
+        if kind in ("user", "assistant"):
+            self._message(record)
+        elif kind == "system":
+            self._system(record)
+        elif kind == "result":
+            self._result(record)
+        elif kind == "attachment":
+            self._attachment(record["attachment"])
+        else:
+            timeline.unknown(kind, record)
+
+    def _message(self, record: dict[str, Any]) -> None:
+        timeline, message = self.timeline, record["message"]
+        if not self.took_place:
+            self._is_side_file = bool(record.get("isSidechain"))
+        self.took_place = True
+        self._echoes_prompts |= bool(record.get("isReplay"))
+        timeline.agent = optional_string(record.get("parent_tool_use_id"))
+        if record.get("isSidechain") and not self._is_side_file:
+            timeline.agent = string(record.get("agentId") or "sidechain")
+        if record.get("isCompactSummary") and not timeline.events:
+            timeline.gap(NO_START)
+        timeline.cwd = record.get("cwd")
+        broke_off = record.get("isApiErrorMessage") or record.get("error")
+        add_content(timeline, "harness" if broke_off else _role(record), message["content"])
+        if timeline.agent is None:
+            self._ended = False
+            if broke_off or message.get("stop_reason") in _UNFINISHED_STOPS:
+                timeline.answer = None
+        outcome = record.get("toolUseResult")
+        if isinstance(outcome, dict) and outcome.get("agentId"):
+            self._children.setdefault(outcome["agentId"], message["content"][0].get("tool_use_id"))
+
+    def _system(self, record: dict[str, Any]) -> None:
+        subtype = record.get("subtype")
+        if subtype == "init":
+            if self.timeline.answer is None and self.timeline.events:
+                self.timeline.stopped("a turn has no final answer")
+            self._started = self._started or not self.timeline.events
+            self.took_place, self._ended = True, False
+            if "skills" in record:
+                self.timeline.offer((name, None) for name in array(record["skills"]))
+        elif subtype == "task_started" and record.get("task_type") == "local_agent":
+            self._running.add(record["task_id"])
+        elif subtype == "task_notification" and record.get("status") == "completed":
+            self._running.discard(record["task_id"])
+
+    def _result(self, record: dict[str, Any]) -> None:
+        self.took_place = self._ended = True
+        if record.get("is_error") or record["subtype"] != "success":
+            self.timeline.stopped(record.get("result") or record["subtype"])
+            self.timeline.answer = None
+        else:
+            self.timeline.answer = string(record.get("result") or self.timeline.answer or "")
+
+    def _attachment(self, attachment: dict[str, Any]) -> None:
+        if attachment["type"] == "skill_listing":
+            self.timeline.offer(_listed_skills(attachment))
+        elif attachment["type"] == "queued_command":
+            typed = attachment.get("commandMode", "prompt") == "prompt"
+            add_content(self.timeline, "user" if typed else "harness", attachment["prompt"])
+
+    def finish(self) -> Trajectory:
+        timeline = self.timeline
+        if timeline.format == "transcript":
+            return self._finish_transcript()
+        if not timeline.events and not self._started:
+            timeline.gap(
+                "this is only the result; record with --output-format stream-json --verbose"
+            )
+        elif not self._started:
+            timeline.gap(NO_START)
+        if self._running:
+            timeline.gap("a sub-agent had not finished when the recording ends")
+        instead = None if self._echoes_prompts else "the session's transcript"
+        return timeline.finish(ended=self._ended, shows_invoked_skills_in=instead)
+
+    def _finish_transcript(self) -> Trajectory:
+        timeline = self.timeline
+        inline = {event.agent for event in timeline.events}
+        for agent, call_id in self._children.items():
+            if inline.isdisjoint((agent, "sidechain")):
+                sidefiles.join(timeline, call_id, agent)
+        if self._is_side_file:
+            timeline.gap(ONLY_A_PART)
+        else:
+            # No result names a sub-agent that was cut short, or that a `/skill` prompt forked.
+            for agent in sidefiles.own_side_files(timeline):
+                if not agent.startswith(_HOUSEKEEPING_AGENTS):
+                    sidefiles.join(timeline, None, agent)
+        timeline.require_start()
+        return timeline.finish()
+
+
+def _role(record: dict[str, Any]) -> Role:
+    if record["type"] == "assistant":
+        return "assistant"
+    typed = record.get("promptSource") != "system" and not any(map(record.get, _NOT_TYPED))
+    return "user" if typed else "harness"
+
+
+def _listed_skills(listing: dict[str, Any]) -> Iterator[tuple[str, str | None]]:
+    """Entries read `- name: description`. A long description is cut, and then proves nothing."""
+    names = dict.fromkeys(array(listing.get("names")))
+    entries: dict[str, list[str]] = {name: [] for name in names}
+    lines: list[str] = []
+    for line in string(listing.get("content") or "").split("\n"):
+        entry = re.match(r"- (\S+?)(?:: |$)", line)
+        if entry and (entry[1] in names or not names):
+            lines = entries[entry[1]] = []
+            line = line[entry.end() :]
+        lines.append(line)
+    for name, lines in entries.items():
+        description = "\n".join(lines).strip()
+        yield name, description if description and not description.endswith("…") else None

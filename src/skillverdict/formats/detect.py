@@ -1,0 +1,104 @@
+"""Which reader a record belongs to. Readers are imported only once they are needed."""
+
+from collections.abc import Callable
+from typing import Any
+
+from skillverdict.model.errors import UnreadableRecording
+
+_Test = Callable[[dict[str, Any]], bool]
+
+OPENTELEMETRY = "otel"
+
+
+def _has(*keys: str) -> _Test:
+    wanted = frozenset(keys)
+    return lambda record: wanted <= record.keys()
+
+
+def _typed(types: str, *keys: str) -> _Test:
+    names, has_keys = types.split(), _has(*keys)
+    return lambda record: record.get("type") in names and has_keys(record)
+
+
+def _starts(key: str, prefixes: str, *keys: str) -> _Test:
+    starts, has_keys = tuple(prefixes.split()), _has(*keys)
+    return lambda record: (
+        isinstance(record.get(key), str) and record[key].startswith(starts) and has_keys(record)
+    )
+
+
+def _snapshot(record: dict[str, Any]) -> bool:
+    return (
+        "scope" in record and isinstance(record.get("data"), dict) and "messages" in record["data"]
+    )
+
+
+def _message_list(record: dict[str, Any]) -> bool:
+    messages = record.get("messages")
+    first = messages[0] if messages and isinstance(messages, list) else None
+    return isinstance(first, dict) and any(test(first) for test in _MESSAGES)
+
+
+# Formats that look like one that is read, or that users bring by mistake.
+_REFUSED: tuple[tuple[_Test, str], ...] = (
+    (_has("role", "tool_name", "display_kind"), "a Hermes Agent export, which is not supported"),
+    (_typed("user_message agent_message", "text"), "an ACP log; use the run's ATIF file instead"),
+    (_has("task_id", "iterations"), "a coder_eval task file; use the agent's transcript instead"),
+    (
+        _has("response", "stats"),
+        "a Gemini CLI summary, which holds no calls; record with --output-format stream-json",
+    ),
+)
+_MESSAGES = (
+    _has("role", "content"),
+    _has("role", "parts"),
+    _has("role", "tool_calls"),
+    _has("lc", "kwargs"),
+    _typed("human ai system tool", "data"),
+    _typed("human ai system tool", "content", "additional_kwargs"),
+    _typed("function_call function_call_output shell_call custom_tool_call", "call_id"),
+)
+_READERS: tuple[tuple[str, _Test], ...] = (
+    ("gemini_stream", _typed("init", "session_id")),
+    ("gemini_stream", _typed("message", "role", "timestamp")),
+    ("gemini_stream", _typed("tool_use tool_result", "tool_id")),
+    *(("messages", test) for test in _MESSAGES),
+    ("claude", _typed("user assistant", "message")),
+    ("claude", _typed("system result", "subtype")),
+    ("claude", _has("type", "sessionId")),
+    ("claude", _has("subtype", "data")),
+    ("claude", _has("subtype", "num_turns")),
+    ("strands", _has("traces", "session_id")),
+    ("strands", _has("actual_trajectory")),
+    ("strands", _has("cases", "scores")),
+    ("strands", _snapshot),
+    ("codex_exec", _starts("type", "thread. turn. item.")),
+    ("codex_rollout", _typed("session_meta response_item event_msg turn_context", "payload")),
+    ("gemini_chat", _has("sessionId", "projectHash")),
+    ("opencode", _has("info", "messages")),
+    ("opencode", _has("type", "sessionID")),
+    ("openhands", _has("kind", "source", "id")),
+    ("adk", _has("events", "appName")),
+    ("adk", _has("events", "app_name")),
+    ("adk", _has("author", "invocationId")),
+    ("adk", _has("author", "invocation_id")),
+    ("copilot", _starts("type", "session. user. assistant. tool. skill.", "data")),
+    ("atif", _starts("schema_version", "ATIF", "steps")),
+    ("messages", _message_list),
+)
+
+
+def reader_of(value: Any) -> str | None:
+    """The name of the module that reads this record, document or array of records."""
+    for record in value if isinstance(value, list) else [value]:
+        if not isinstance(record, dict):
+            break
+        for test, what in _REFUSED:
+            if test(record):
+                raise UnreadableRecording(f"this is {what}")
+        for reader, test in _READERS:
+            if test(record):
+                return reader
+    from skillverdict.formats import otel
+
+    return OPENTELEMETRY if otel.recognises(value) else None

@@ -1,0 +1,155 @@
+"""Message lists: Converse (Strands), Anthropic, Chat Completions, Responses and LangChain."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from skillverdict.formats.content import add_content, arguments_of, text_of
+from skillverdict.formats.responses import add_item
+from skillverdict.formats.source import Source, array
+from skillverdict.formats.timeline import NO_START, Role, Timeline, could_hold_call
+from skillverdict.model.trajectory import Trajectory
+
+_ROLES: dict[str, Role] = {
+    "user": "user",
+    "human": "user",
+    "assistant": "assistant",
+    "ai": "assistant",
+    "model": "assistant",
+    "system": "system",
+    "developer": "system",
+}
+_PLAIN_KEYS = frozenset({"role", "content", "tracking_id", "metadata"})
+_READ_KEYS = _PLAIN_KEYS | {
+    "type", "parts", "tool_calls", "invalid_tool_calls", "function_call", "additional_kwargs",
+    "response_metadata", "usage_metadata", "usage",
+}  # fmt: skip
+_CUT_SHORT = ("length", "max_tokens", "content_filter", "incomplete")
+_STRANDS_DIRECT_CALL = r"(?m)^agent\.tool\.\S+ (direct tool call|was called)\.$"
+_SUMMARIES = (
+    "## Conversation Summary",
+    "Here is a summary of the conversation to date",
+    "You are in the middle of a conversation that has been summarized",
+)
+# A list does not name its harness. The first of these keys that a message or block has gives it.
+_DIALECTS = {
+    "tracking_id": ("strands", "messages"),
+    "toolUse": ("strands", "messages"),
+    "lc": ("deepagents", "dumps"),
+    "data": ("deepagents", "messages"),
+    "additional_kwargs": ("deepagents", "messages"),
+    "tool_calls": ("unknown", "chat-completions"),
+    "call_id": ("openai-agents", "items"),
+    "annotations": ("openai-agents", "items"),
+    "tool_use_id": ("unknown", "anthropic-messages"),
+}
+
+
+def read(records: Iterator[Any], source: Source) -> Iterator[Trajectory]:
+    """Bare messages are one run. So is each object that holds its own under `messages`."""
+    first = next(records)
+    records = chain([first], records)
+    if "messages" not in first:
+        yield read_list(records, source)
+        return
+    for document in records:
+        system = document.get("system") or document.get("system_prompt")
+        prompt = [{"role": "system", "content": system}] if system else []
+        yield read_list(chain(prompt, source.numbered("message", document["messages"])), source)
+
+
+def read_list(messages: Iterator[Any], source: Source) -> Trajectory:
+    timeline = Timeline(source, "unknown", "messages")
+    dialect = None
+    for message in messages:
+        add_message(timeline, message)
+        dialect = dialect or _dialect(message)
+    if dialect:
+        timeline.harness, timeline.format = dialect
+    timeline.require_start()
+    return timeline.finish()
+
+
+def _dialect(message: dict[str, Any]) -> tuple[str, str] | None:
+    keys = [*message]
+    if isinstance(content := message.get("content"), list):
+        keys += (key for block in content if isinstance(block, dict) for key in block)
+    return next((_DIALECTS[key] for key in keys if key in _DIALECTS), None)
+
+
+def add_message(timeline: Timeline, message: dict[str, Any]) -> None:
+    if "role" not in message:
+        if (unwrapped := _from_langchain(message)) is None:
+            add_item(timeline, message)
+            return
+        message = unwrapped
+    if message["role"] in ("tool", "function"):
+        _tool_message(timeline, message)
+    elif message.keys() <= _PLAIN_KEYS:
+        content = message["content"]
+        add_content(timeline, _role(timeline, message, content), content)
+    else:
+        content = message.get("content") or message.get("parts")
+        add_content(timeline, _role(timeline, message, content), content)
+        _beside_content(timeline, message)
+
+
+def _from_langchain(message: dict[str, Any]) -> dict[str, Any] | None:
+    fields = message.get("kwargs") or message.get("data") or message
+    kind = fields.get("type") or message["type"]
+    if kind == "constructor":
+        kind = message["id"][-1]
+    role = kind.removesuffix("Chunk").removesuffix("Message").lower()
+    return {"role": role, **fields} if role in _ROLES or role in ("tool", "chat") else None
+
+
+def _role(timeline: Timeline, message: dict[str, Any], content: Any) -> Role:
+    """Also notes a summary that stands in for the history before it."""
+    role = _ROLES[message["role"]]
+    opening = content[0] if content and isinstance(content, list) else content
+    if isinstance(opening, dict):
+        opening = opening.get("text")
+    if not isinstance(opening, str):
+        return role
+    origin = (message.get("additional_kwargs") or {}).get("lc_source")
+    if origin == "summarization" or (timeline.answer is None and _is_summary(timeline, opening)):
+        timeline.gap(NO_START)
+        return "harness"
+    if origin or ("agent.tool." in opening and re.search(_STRANDS_DIRECT_CALL, opening)):
+        return "harness"
+    return role
+
+
+def _is_summary(timeline: Timeline, text: str) -> bool:
+    return text.startswith(_SUMMARIES) and all(event[0] == "system" for event in timeline.events)
+
+
+def _tool_message(timeline: Timeline, message: dict[str, Any]) -> None:
+    artifact = message.get("artifact")
+    timeline.result(
+        message.get("tool_call_id") or message.get("name") or message.get("tool_name"),
+        text_of(message["content"]),
+        failed=message.get("status") == "error" or message.get("is_error"),
+        exit_code=artifact.get("exit_code") if isinstance(artifact, dict) else None,
+    )
+
+
+def _beside_content(timeline: Timeline, message: dict[str, Any]) -> None:
+    extra = message.get("additional_kwargs") or {}
+    calls = [*array(message.get("tool_calls")), *array(message.get("invalid_tool_calls"))]
+    if legacy := message.get("function_call"):
+        calls.append(legacy)
+    for call in calls or array(extra.get("tool_calls")):
+        fields = call.get("function") or call.get("custom") or call
+        arguments = fields.get("arguments", fields.get("args", fields.get("input")))
+        timeline.call(fields["name"], arguments_of(arguments), call.get("id"))
+    if message.get("refusal"):
+        timeline.say("assistant", message["refusal"])
+    for key in message.keys() - _READ_KEYS:
+        if could_hold_call({key: message[key]}):
+            timeline.not_understood(key)
+    outcome = {**(message.get("response_metadata") or {}), **message}
+    ending = outcome.get("finish_reason") or outcome.get("stop_reason") or outcome.get("status")
+    if ending in _CUT_SHORT:
+        timeline.answer = None

@@ -1,0 +1,122 @@
+"""The records of one recording: what may stand around them, and how they reach a reader."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from itertools import groupby
+from typing import Any
+
+from skillverdict.formats.detect import OPENTELEMETRY, reader_of
+from skillverdict.formats.scan import Text, scan
+from skillverdict.formats.source import Source
+from skillverdict.formats.timeline import could_hold_call, not_understood
+from skillverdict.model.errors import UnreadableRecording
+from skillverdict.model.trajectory import Trajectory
+
+Reader = Callable[[Iterator[Any], Source], Iterator[Trajectory]]
+
+_SHAPE_ERRORS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+
+
+@contextmanager
+def refusing_damage(source: Source) -> Iterator[None]:
+    """Readers take each field to have its format's type. This turns a surprise into a refusal."""
+    try:
+        yield
+    except RecursionError:
+        raise UnreadableRecording(f"{source.place} is nested too deeply") from None
+    except _SHAPE_ERRORS as error:
+        fault = "is damaged: a field is missing or holds the wrong kind of value"
+        raise UnreadableRecording(f"{source.place} {fault}") from error
+    except OSError as error:
+        raise UnreadableRecording(error.strerror or "cannot be read") from error
+
+
+class Records:
+    """Finds the first record of a known format, then hands out the rest."""
+
+    def __init__(self, source: Source, values: Sequence[Any] = ()) -> None:
+        self._source = source
+        self._pieces = scan(source.path) if source.path else enumerate(values, 1)
+        self._unit = "line" if source.path else "record"
+        self._gaps: list[str] = []
+        self._amid_text = False
+
+    def read(self, *, keep_spans: bool = False) -> list[Trajectory]:
+        with refusing_damage(self._source):
+            name, first = self._detect()
+            module = import_module(f"skillverdict.formats.{name}")
+            if name == OPENTELEMETRY:
+                values = self._values(first)
+                if self._amid_text:
+                    values = filter(module.recognises, values)
+                runs: list[Trajectory] = module.read(values, self._source.name, keep_spans)
+            else:
+                runs = list(self._in_batches(module.read, first, name))
+        if not runs:
+            raise UnreadableRecording("it holds no agent run")
+        if self._gaps:
+            return [run._replace(gaps=(*self._gaps, *run.gaps)) for run in runs]
+        return runs
+
+    def _detect(self) -> tuple[str, Any]:
+        """Passes over log lines, but not over what may be the remains of a record."""
+        damage: str | None = None
+        unknown: str | None = None
+        before: list[tuple[int, Text]] = []
+        what = "the recording is empty"
+        for number, piece in self._pieces:
+            place = self._source.place = f"{self._unit} {number}"
+            if isinstance(piece, Text):
+                damage = damage or _damage(number, piece)
+                before += [(number, piece)] if not before and _is_span(piece) else []
+            elif name := reader_of(piece):
+                break
+            elif unknown is None and could_hold_call(piece):
+                unknown = not_understood(place, "before the first record")
+            what = "not in a known recording format"
+        else:
+            raise UnreadableRecording(damage or what)
+        # The console exporter shares standard output with the agent, which may print anything.
+        self._amid_text = name == OPENTELEMETRY and isinstance(piece, dict) and "context" in piece
+        if self._amid_text:
+            damage = f"line {before[0][0]} is not valid JSON" if before else None
+        if damage:
+            raise UnreadableRecording(damage)
+        if unknown and name != OPENTELEMETRY:
+            self._gaps.append(unknown)
+        return name, piece
+
+    def _values(self, first: Any) -> Iterator[Any]:
+        yield first
+        for number, piece in self._pieces:
+            self._source.place = f"{self._unit} {number}"
+            if not isinstance(piece, Text):
+                yield piece
+            elif piece.cut:
+                self._gaps.append(f"the file is cut off in line {number}")
+            elif not self._amid_text or _is_span(piece):
+                raise UnreadableRecording(f"line {number} {piece.fault or 'is not valid JSON'}")
+
+    def _in_batches(self, read: Reader, first: Any, name: str) -> Iterator[Trajectory]:
+        """Each array is a recording of its own; records outside any array belong together."""
+        noun = "message" if name == "messages" else "record"
+        for is_array, values in groupby(self._values(first), lambda each: isinstance(each, list)):
+            if is_array:
+                for records in filter(None, values):
+                    yield from read(self._source.numbered(noun, records), self._source)
+            else:
+                yield from read(values, self._source)
+
+
+def _damage(number: int, piece: Text) -> str | None:
+    if piece.fault:
+        return f"line {number} {'is cut off or damaged' if piece.cut else piece.fault}"
+    for offset, line in enumerate(piece.text.split("\n")):
+        if line.count("}") > line.count("{") or ('":' in line and not line.count("{")):
+            return f"line {number + offset} is not valid JSON"
+    return None
+
+
+def _is_span(piece: Text) -> bool:
+    return '"trace_id":' in piece.text or '"start_time":' in piece.text

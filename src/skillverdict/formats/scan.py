@@ -1,0 +1,161 @@
+"""A saved file -> the JSON values in it, and the text that stands between them."""
+
+import codecs
+import io
+import json
+import re
+import stat
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from skillverdict.model.errors import UnreadableRecording
+from skillverdict.safety import limits
+
+_CHUNK = 128 * 1024
+_OPENING = re.compile(r'\{\s*+(?:["}]|\Z)|\[\s*+(?:\{\s*+(?:["}]|\Z)|\Z)')
+_CUT_CHARACTER = rb"\xed[\xa0-\xbf][\x80-\xbf]|\xf0[\x80-\xbf]{0,2}|[\xe0-\xef][\x80-\xbf]"
+_DECODER = json.JSONDecoder()
+
+
+class Text(NamedTuple):
+    """A stretch of the file that is not JSON."""
+
+    text: str
+    fault: str | None = None
+    """Set when it starts a line as a record would: what is wrong with it."""
+    cut: bool = False
+    """It is the start of a value that the end of the file cuts short."""
+
+
+def _mend(error: UnicodeError) -> tuple[str, int]:
+    """Forgives a cut emoji. Any other bad byte becomes a NUL, which JSON refuses with its line."""
+    assert isinstance(error, UnicodeDecodeError)
+    if error.encoding != "utf-8":
+        return "\ufffd", error.end
+    cut = re.compile(_CUT_CHARACTER).match(error.object, error.start)
+    return ("\ufffd", cut.end()) if cut else ("\0", error.end)
+
+
+codecs.register_error("recording", _mend)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[IO[str], int]]:
+    """The file as text, and how many characters it may hold."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadableRecording("not a regular file")
+        allowed = limits.RECORDING_BYTES
+        if status.st_size > allowed:
+            raise UnreadableRecording(f"larger than the limit of {allowed // limits.MIB} MiB")
+        with path.open("rb") as file:
+            data: Any = file
+            if data.peek(2).startswith(b"\x1f\x8b"):
+                import gzip
+
+                data = gzip.GzipFile(fileobj=file)
+                grown = max(limits.GZIP_ANY_RATIO_BYTES, limits.GZIP_RATIO * status.st_size)
+                allowed = min(allowed, grown)
+            encoding = json.detect_encoding(data.peek(4)[:4])
+            with io.TextIOWrapper(data, encoding, errors="recording") as text:
+                yield text, allowed
+    except (EOFError, zlib.error) as error:
+        raise UnreadableRecording("the gzip data is damaged or cut off") from error
+    except OSError as error:
+        raise UnreadableRecording(error.strerror or "the gzip data is damaged") from error
+
+
+def scan(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each top-level object, array of objects or `Text`, with the line that it starts on."""
+    with opened(path) as (file, allowed):
+        yield from _Scanner(file, allowed)
+
+
+class _Scanner:
+    """Holds whole lines only, so a value that is not yet complete fails at the very end."""
+
+    def __init__(self, file: IO[str], allowed: int) -> None:
+        self._file = file
+        self._allowed = allowed
+        self._left = allowed
+        self._text = ""
+        self._at = 0
+        self._line = 1
+        self._strays = 0
+        self._ended = False
+
+    def __iter__(self) -> Iterator[tuple[int, Any]]:
+        while self._at < len(self._text) or self._read_more():
+            opening = _OPENING.search(self._text, self._at)
+            start = opening.start() if opening else len(self._text)
+            gap = self._text[self._at : start]
+            if words := gap.lstrip():
+                yield self._line + gap.count("\n", 0, len(gap) - len(words)), Text(words)
+            self._advance(start)
+            if opening:
+                yield self._value()
+
+    def _advance(self, to: int) -> None:
+        if not (self._ended and to == len(self._text)):
+            self._line += self._text.count("\n", self._at, to)
+        self._at = to
+
+    def _read_more(self) -> bool:
+        """Grows by a factor, so that retrying one huge value stays linear."""
+        if self._ended:
+            return False
+        rest = self._text[self._at :]
+        wanted = min(max(_CHUNK, 8 * len(rest)), self._left + 1)
+        more = self._file.read(wanted)
+        self._ended = len(more) < wanted
+        if not self._ended:
+            more += self._file.readline(self._left + 1 - wanted)
+        self._left -= len(more)
+        if self._left < 0:
+            limit = self._allowed // limits.MIB
+            raise UnreadableRecording(f"larger than the limit of {limit} MiB once decompressed")
+        if more:
+            self._text, self._at = rest + more, 0
+        return bool(more)
+
+    def _value(self) -> tuple[int, Any]:
+        line = self._line
+        starts_line = self._text[self._at - 1 : self._at] in ("", "\n")
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._at)
+            except json.JSONDecodeError as error:
+                if error.pos < len(self._text) or not self._read_more():
+                    return self._broken(error.pos, starts_line)
+            except RecursionError:
+                raise UnreadableRecording(f"line {line} is nested too deeply") from None
+            except ValueError:
+                raise UnreadableRecording(f"line {line} holds a number that is too long") from None
+            else:
+                self._advance(end)
+                return line, value
+
+    def _broken(self, position: int, starts_line: bool) -> tuple[int, Text]:
+        """Passes over a value that does not parse, to the end of the line where it fails."""
+        text, start, first_line = self._text, self._at, self._line
+        end = text.find("\n", position) + 1 or len(text)
+        piece = text[start:end]
+        line = first_line + text[start:position].rstrip().count("\n")
+        self._strays += 1
+        if self._strays > limits.STRAY_BRACES:
+            raise UnreadableRecording(f"line {line} is not valid JSON, like many before it")
+        self._advance(end)
+        while not self._text[self._at :].strip() and not self._ended:
+            self._advance(len(self._text))
+            self._read_more()
+        if swallowed := "\n{" in piece and piece.startswith("{"):
+            line = first_line
+        bad_byte = text[position : position + 1] == "\0" and position < len(text) - 1
+        last = not self._text[self._at :].strip()
+        fault = "is not UTF-8 text" if bad_byte else "is not valid JSON"
+        cut = last and not swallowed and not bad_byte
+        return line, Text(piece, fault if starts_line else None, cut)

@@ -1,0 +1,45 @@
+"""What a reader knows about the recording that it is reading."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(slots=True)
+class Source:
+    name: str
+    """The path as the user gave it."""
+    path: Path | None = None
+    """None for values that never were a file, and so have no side files."""
+    root: Path | None = None
+    """Set while a side file is read: the recording that it belongs to."""
+    place: str = "the recording"
+    """Where the record in hand is. Events and refusals both quote it."""
+    joined: set[Path] = field(default_factory=set)
+    """Side files already read, shared with them so that none is read twice."""
+
+    def numbered(self, noun: str, items: Any) -> Iterator[Any]:
+        """Goes through a JSON array and keeps `place` up to date."""
+        for number, item in enumerate(array(items), 1):
+            self.place = f"{noun} {number}"
+            yield item
+
+
+def array(value: Any) -> Iterable[Any]:
+    """A JSON array, or null for an empty one. Anything else must not pass for empty."""
+    if isinstance(value, list | tuple):
+        return value
+    if value is None:
+        return ()
+    raise TypeError("expected an array")
+
+
+def string(value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError("expected a string")
+    return value
+
+
+def optional_string(value: Any) -> str | None:
+    return None if value is None else string(value)

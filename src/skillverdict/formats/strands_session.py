@@ -1,0 +1,135 @@
+"""A `Session` of strands-agents-evals: traces whose inference spans replay the history."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from skillverdict.formats.content import text_of
+from skillverdict.formats.messages import add_message
+from skillverdict.formats.source import Source, array, optional_string, string
+from skillverdict.formats.timeline import Timeline
+from skillverdict.model.trajectory import Message, SpanRef, Trajectory
+
+_AGENT_STARTS, _WORK, _AGENT_ENDS = range(3)
+
+
+def read_session(session: dict[str, Any], source: Source) -> Trajectory:
+    reader = _SessionReader(Timeline(source, "strands", "session", session.get("session_id")))
+    traces = [list(array(trace["spans"])) for trace in array(session["traces"])]
+    for spans in sorted(filter(None, traces), key=lambda spans: min(map(_start, spans))):
+        reader.add_trace(spans)
+    reader.timeline.require_start()
+    return reader.timeline.finish(request=reader.request)
+
+
+class _SessionReader:
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
+        self.request: str | None = None
+        self._last_reply: dict[str | None, Any] = {}
+        self._system_prompts: set[str] = set()
+
+    def add_trace(self, spans: list[Any]) -> None:
+        by_id = {span["span_info"].get("span_id"): span for span in spans}
+        by_id.pop(None, None)
+        with_history = {_owner(span) for span in spans if span["span_type"] == "inference"}
+        for _, moment, span in sorted(_moments(spans), key=lambda each: each[:2]):
+            self._enter(span, by_id)
+            kind = span["span_type"]
+            if moment == _AGENT_STARTS:
+                self._agent_starts(span, not with_history.isdisjoint((_owner(span), None)))
+            elif moment == _AGENT_ENDS:
+                self._agent_ends(span)
+            elif kind == "inference":
+                self._inference(list(array(span["messages"])))
+            elif kind == "execute_tool":
+                self._call(span["tool_call"])
+                self._result(span["tool_call"], span["tool_result"])
+            else:
+                self.timeline.not_understood(kind)
+
+    def _enter(self, span: dict[str, Any], by_id: dict[str, Any]) -> None:
+        timeline, info = self.timeline, span["span_info"]
+        trace_id, span_id = info.get("trace_id"), info.get("span_id")
+        timeline.source.place = f"span {span_id or 'without an id'}"
+        timeline.span = None
+        if trace_id and span_id:
+            timeline.span = SpanRef(timeline.session, _hex(trace_id), _hex(span_id))
+        owner = by_id.get(_owner(span))
+        nested = owner and owner["span_info"].get("parent_span_id") in by_id
+        timeline.agent = string(_owner(span)) if nested else None
+
+    def _agent_starts(self, span: dict[str, Any], has_history: bool) -> None:
+        if (prompt := span.get("system_prompt")) not in self._system_prompts:
+            self._system_prompts.add(prompt)
+            self.timeline.say("system", prompt)
+        if self.timeline.agent is None:
+            self.request = self.request or optional_string(span["user_prompt"]) or None
+        if not has_history:
+            self.timeline.say("user", span["user_prompt"])
+
+    def _agent_ends(self, span: dict[str, Any]) -> None:
+        timeline, response = self.timeline, string(span["agent_response"])
+        last = timeline.events[-1] if timeline.events else None
+        if not (isinstance(last, Message) and last.text.split() == response.split()):
+            timeline.say("assistant", response)
+
+    def _inference(self, messages: list[Any]) -> None:
+        """Only what follows the agent's previous reply is new."""
+        previous = self._last_reply.get(self.timeline.agent)
+        known = next((n for n in range(len(messages) - 1, 0, -1) if messages[n - 1] == previous), 0)
+        for message in messages[known:]:
+            self._message(message, is_reply=message is messages[-1])
+        if messages:
+            self._last_reply[self.timeline.agent] = messages[-1]
+
+    def _message(self, message: dict[str, Any], *, is_reply: bool) -> None:
+        timeline = self.timeline
+        blocks = list(array(message["content"]))
+        said = [each for each in blocks if each["content_type"] not in ("tool_use", "tool_result")]
+        add_message(timeline, {"role": message["role"], "content": said})
+        for block in blocks:
+            id = block.get("tool_call_id")
+            if block["content_type"] == "tool_use" and (is_reply or not timeline.find(id)):
+                timeline.call(block["name"], block["arguments"], id)
+            elif block["content_type"] == "tool_result" and id:
+                if timeline.awaits(id) or not timeline.find(id):
+                    self._result(block, block)
+
+    def _call(self, call: dict[str, Any]) -> None:
+        if not self.timeline.awaits(call.get("tool_call_id") or call["name"]):
+            self.timeline.call(call["name"], call["arguments"], call.get("tool_call_id"))
+
+    def _result(self, call: dict[str, Any], result: dict[str, Any]) -> None:
+        output = text_of(result["content"] or result.get("error"))
+        key = call.get("tool_call_id") or call["name"]
+        self.timeline.result(key, output, failed=result.get("error"))
+
+
+def _moments(spans: list[Any]) -> Iterator[tuple[datetime, int, Any]]:
+    for span in spans:
+        if span["span_type"] == "invoke_agent":
+            yield _start(span), _AGENT_STARTS, span
+            yield _time(span["span_info"]["end_time"]), _AGENT_ENDS, span
+        else:
+            yield _start(span), _WORK, span
+
+
+def _owner(span: dict[str, Any]) -> Any:
+    """The id of the `invoke_agent` span that this span belongs to."""
+    if span["span_type"] == "invoke_agent":
+        return span["span_info"].get("span_id")
+    return span.get("agent_span_id") or span["span_info"].get("parent_span_id")
+
+
+def _start(span: dict[str, Any]) -> datetime:
+    return _time(span["span_info"]["start_time"])
+
+
+def _time(value: Any) -> datetime:
+    time = datetime.fromisoformat(str(value))
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def _hex(id: Any) -> str:
+    return string(id).lower().removeprefix("0x")
