@@ -82,7 +82,10 @@ _READERS: tuple[tuple[str, _Test], ...] = (
     ("adk", _has("events", "app_name")),
     ("adk", _has("author", "invocationId")),
     ("adk", _has("author", "invocation_id")),
-    ("copilot", _starts("type", "session. user. assistant. tool. skill.", "data")),
+    (
+        "copilot",
+        _starts("type", "session. user. assistant. tool. skill. pending_messages.", "data"),
+    ),
     ("atif", _starts("schema_version", "ATIF", "steps")),
     ("messages", _message_list),
 )

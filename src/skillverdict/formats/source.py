@@ -1,6 +1,7 @@
 """What a reader knows about the recording that it is reading."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,13 @@ class Source:
         for number, item in enumerate(array(items), 1):
             self.place = f"{noun} {number}"
             yield item
+
+    @contextmanager
+    def at(self, place: str) -> Iterator[None]:
+        """For an event that is added later than the record that it comes from."""
+        current, self.place = self.place, place
+        yield
+        self.place = current
 
 
 def array(value: Any) -> Iterable[Any]:

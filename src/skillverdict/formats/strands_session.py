@@ -27,7 +27,7 @@ class _SessionReader:
         self.timeline = timeline
         self.request: str | None = None
         self._last_reply: dict[str | None, Any] = {}
-        self._system_prompts: set[str] = set()
+        self._system_prompts: set[str | None] = set()
 
     def add_trace(self, spans: list[Any]) -> None:
         by_id = {span["span_info"].get("span_id"): span for span in spans}
@@ -92,9 +92,8 @@ class _SessionReader:
             id = block.get("tool_call_id")
             if block["content_type"] == "tool_use" and (is_reply or not timeline.find(id)):
                 timeline.call(block["name"], block["arguments"], id)
-            elif block["content_type"] == "tool_result" and id:
-                if timeline.awaits(id) or not timeline.find(id):
-                    self._result(block, block)
+            elif block["content_type"] == "tool_result" and id and not timeline.answered(id):
+                self._result(block, block)
 
     def _call(self, call: dict[str, Any]) -> None:
         if not self.timeline.awaits(call.get("tool_call_id") or call["name"]):

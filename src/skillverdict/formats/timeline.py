@@ -119,6 +119,9 @@ class Timeline:
     def awaits(self, key: Any) -> bool:
         return bool(self._waiting.get(key))
 
+    def answered(self, key: Any) -> bool:
+        return key in self._latest and not self.awaits(key)
+
     def notice(self, skill: Any, body: Any, call_id: str | None = None) -> None:
         place, body = self.source.place, optional_string(body)
         self.events.append(SkillNotice(string(skill), body, place, self.agent, self.span, call_id))

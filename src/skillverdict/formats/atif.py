@@ -1,0 +1,86 @@
+"""The Agent Trajectory Interchange Format."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from skillverdict.formats.content import add_content, arguments_of, text_of
+from skillverdict.formats.source import Source, array, string
+from skillverdict.formats.timeline import Role, Timeline
+from skillverdict.model.trajectory import Trajectory
+
+_ROLES: dict[str, Role] = {"user": "user", "agent": "assistant", "system": "system"}
+# Converters from the Agent Client Protocol store a call's kind as its name, and no arguments.
+_ACP_KINDS = ("read", "edit", "delete", "move", "search", "execute", "think", "fetch", "other")
+
+
+def read(records: Iterator[Any], source: Source) -> Iterator[Trajectory]:
+    return (_trajectory(document, source) for document in records)
+
+
+def _trajectory(document: dict[str, Any], source: Source) -> Trajectory:
+    timeline = Timeline(source, "atif", "atif", document.get("session_id"))
+    embedded = {_id_of(each): each for each in array(document.get("subagent_trajectories"))}
+    for step in source.numbered("step", document["steps"]):
+        if step["source"] == "agent":
+            timeline.answer = None
+        add_content(timeline, _ROLES[step["source"]], step.get("message"))
+        results = list(array((step.get("observation") or {}).get("results")))
+        _calls(timeline, list(array(step.get("tool_calls"))), results)
+        for result in results:
+            for reference in array(result.get("subagent_trajectory_ref")):
+                child = embedded.pop(_id_of(reference), None)
+                if child is None:
+                    timeline.gap(
+                        f"the steps of the sub-agent in {source.place} are in another file"
+                    )
+                else:
+                    _join(timeline, result.get("source_call_id"), child)
+    for child in embedded.values():
+        _join(timeline, None, child)
+    if document.get("continued_trajectory_ref"):
+        timeline.gap("the run continues in another file")
+    timeline.require_start()
+    return timeline.finish()
+
+
+def _id_of(trajectory: dict[str, Any]) -> str:
+    return string(trajectory.get("trajectory_id") or trajectory["session_id"])
+
+
+def _join(timeline: Timeline, call_id: Any, child: dict[str, Any]) -> None:
+    run = _trajectory(child, Source(timeline.source.name))
+    timeline.join(call_id, _id_of(child), run, "sub-agent")
+
+
+def _calls(timeline: Timeline, calls: list[Any], results: list[Any]) -> None:
+    """A result that names no call is the outcome of the whole step."""
+    by_call: dict[str | None, list[Any]] = {}
+    for result in results:
+        by_call.setdefault(result.get("source_call_id"), []).append(result)
+    shared = by_call.pop(None, [])
+    for call in calls:
+        id, extra = call["tool_call_id"], call.get("extra") or {}
+        name, arguments = call["function_name"], arguments_of(call.get("arguments"))
+        if name in _ACP_KINDS and extra.get("title") and not arguments:
+            if name in ("read", "execute"):
+                timeline.gap("the arguments of file reads and commands are not recorded")
+            name, arguments = extra["title"], None
+        timeline.call(name, arguments, id)
+        own = by_call.pop(id, shared)
+        if own or extra.get("status") in ("completed", "failed"):
+            failed = extra.get("status") == "failed" or any(map(_is_error, own))
+            timeline.result(id, _output(own), failed=failed)
+    for id, late in by_call.items():
+        timeline.result(id, _output(late), failed=any(map(_is_error, late)))
+    if not calls:
+        timeline.say("harness", _output(shared))
+
+
+def _output(results: list[Any]) -> str | None:
+    contents = [result["content"] for result in results if result.get("content") is not None]
+    return "\n".join(map(text_of, contents)) if contents else None
+
+
+def _is_error(result: dict[str, Any]) -> bool:
+    extra = result.get("extra") or {}
+    return bool(extra.get("is_error") or extra.get("tool_result_is_error"))

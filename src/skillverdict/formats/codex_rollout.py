@@ -1,0 +1,140 @@
+"""Codex's rollout files. Response items say what the model saw; events add how commands ended."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from skillverdict.formats import sidefiles
+from skillverdict.formats.codex_scripts import Scripts, step_of
+from skillverdict.formats.content import add_content, arguments_of
+from skillverdict.formats.responses import add_item
+from skillverdict.formats.source import Source, array, string
+from skillverdict.formats.timeline import NO_START, ONLY_A_PART, Role, Timeline
+from skillverdict.model.trajectory import Trajectory
+
+_BOOKKEEPING = ("turn_context", "world_state", "token_usage_record")
+_ECHOED_ITEMS = ("UserMessage", "AgentMessage", "Reasoning", "CollabAgentToolCall", "WebSearch")
+# How injected text opens, for versions that do not record who wrote a message.
+_INJECTED = (
+    "<environment_context>", "<user_instructions>", "# AGENTS.md instructions", "<skill>",
+    "<turn_aborted>", "<subagent_notification>",
+)  # fmt: skip
+
+
+def read(records: Iterator[Any], source: Source) -> Iterator[Trajectory]:
+    rollout = None
+    for record in records:
+        header = record["payload"] if record.get("type") == "session_meta" else None
+        if rollout and header and header.get("id") not in rollout.lineage:
+            yield rollout.finish()
+            rollout = None
+        if rollout is None:
+            rollout = _Rollout(source, header)
+        if header is None:
+            rollout.add(record)
+    if rollout:
+        yield rollout.finish()
+
+
+class _Rollout:
+    def __init__(self, source: Source, header: dict[str, Any] | None) -> None:
+        meta = header or {}
+        self.timeline = Timeline(source, "codex", "rollout", meta.get("id"))
+        self.lineage = {meta.get(key) for key in ("id", "parent_thread_id", "forked_from_id")}
+        """A fork repeats its parent's header along with the history."""
+        self._scripts = Scripts(self.timeline)
+        self._children: dict[str, Any] = {}
+        self._in_turn = False
+        if header is None:
+            self.timeline.gap(NO_START)
+        origin = meta.get("source")
+        if meta.get("parent_thread_id") or (isinstance(origin, dict) and "subagent" in origin):
+            self.timeline.gap(ONLY_A_PART)
+
+    def add(self, record: dict[str, Any]) -> None:
+        kind = record.get("type")
+        if kind == "response_item":
+            self._response_item(record["payload"])
+        elif kind == "event_msg":
+            self._event(record["payload"])
+        elif kind == "compacted":
+            self._compacted()
+        elif kind not in _BOOKKEEPING:
+            self.timeline.unknown(kind, record)
+
+    def _compacted(self) -> None:
+        """The file keeps the records that a summary replaces, unless it starts with the summary."""
+        if all(event[0] in ("system", "harness") for event in self.timeline.events):
+            self.timeline.gap(NO_START)
+
+    def _response_item(self, item: dict[str, Any]) -> None:
+        timeline, kind, id = self.timeline, item["type"], item.get("call_id")
+        if kind in ("message", "agent_message"):
+            add_content(timeline, _role(item), item["content"])
+            if item.get("phase") == "commentary":
+                timeline.answer = None
+        elif kind == "custom_tool_call" and item["name"] == "exec":
+            self._scripts.start(string(id), string(item["input"]))
+        elif kind == "function_call" and item["name"] == "wait" and self._scripts.running:
+            self._scripts.wait(string(id))
+        elif self._scripts.awaits(id):
+            self._scripts.output(string(id), item["output"])
+        elif kind == "compaction":
+            self._compacted()
+        else:
+            self._plain_item(item)
+
+    def _plain_item(self, item: dict[str, Any]) -> None:
+        add_item(self.timeline, item)
+        call = self.timeline.find(item.get("call_id"))
+        if call and call.name == "spawn_agent" and call.output:
+            spawned = arguments_of(call.output)
+            if isinstance(spawned, dict) and "agent_id" in spawned:
+                self._children.setdefault(spawned["agent_id"], call.id)
+
+    def _event(self, event: dict[str, Any]) -> None:
+        kind = event["type"]
+        if kind == "item_completed":
+            self._finished_item(event["item"])
+        elif kind in ("task_started", "turn_started"):
+            if self._in_turn and len(self.lineage - {None}) == 1:
+                self.timeline.stopped("the turn before it did not complete")
+            self._in_turn = True
+        elif kind in ("task_complete", "turn_complete"):
+            self._in_turn = False
+            if event.get("error"):
+                self.timeline.stopped(event["error"])
+        elif kind == "turn_aborted":
+            self.timeline.stopped(event.get("reason"))
+
+    def _finished_item(self, item: dict[str, Any]) -> None:
+        timeline = self.timeline
+        step = step_of(item, timeline.source.place)
+        if item["type"] == "SubAgentActivity":
+            self._children.setdefault(item["agent_thread_id"], item["id"])
+        elif timeline.find(item.get("id")):
+            if step:
+                timeline.amend(
+                    item["id"], failed=step.failed, exit_code=step.exit_code, cwd=step.cwd
+                )
+        elif step:
+            self._scripts.add(step)
+        elif item["type"] not in _ECHOED_ITEMS:
+            timeline.unknown(item["type"], item)
+
+    def finish(self) -> Trajectory:
+        self._scripts.flush()
+        for agent, call_id in self._children.items():
+            if agent not in self.lineage:
+                sidefiles.join(self.timeline, call_id, agent)
+        return self.timeline.finish(ended=False if self._in_turn else None)
+
+
+def _role(message: dict[str, Any]) -> Role:
+    role = message.get("role")
+    if role != "user":
+        return "assistant" if role == "assistant" else "system" if role else "harness"
+    marks = message.get("internal_chat_message_metadata_passthrough") or {}
+    if kinds := marks.get("content_item_kinds"):
+        return "user" if any(kind.startswith("user.") for kind in kinds) else "harness"
+    texts = [block.get("text") or "" for block in array(message["content"])]
+    return "harness" if all(text.startswith(_INJECTED) for text in texts) else "user"

@@ -1,0 +1,209 @@
+"""Codex's code mode, in which the model writes JavaScript that calls the tools.
+
+Items record what a script ran, but the model receives only what the script printed.
+"""
+
+import json
+import re
+import shlex
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from skillverdict.formats.codex_exec import mcp_call
+from skillverdict.formats.content import arguments_of, text_of
+from skillverdict.formats.source import array, string
+from skillverdict.formats.timeline import Timeline
+
+SHELL = "exec_command"
+
+_STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`(?:[^`\\]|\\.)*+`?)"""
+_TOOL_OR_STRING = rf"""(?s)\btools(?:\.(\w+)|\[["'](\w+)["']\])|{_STRING}|//[^\n]*+"""
+_COMMAND = rf"""(?s)\s*\(\s*\{{[^{{}}]{{0,400}}?\bcmd["']?\s*:\s*({_STRING})\s*[,}}]"""
+_HEADER = r"Script (\w+)[^\n]*\n(?:Wall time[^\n]*\n)?(?:Output:\n?)?"
+_MAX_COMPARED = 200
+
+
+class Step(NamedTuple):
+    """A tool call that a script made."""
+
+    name: str
+    arguments: Any
+    output: str | None = None
+    failed: bool = False
+    exit_code: Any = None
+    cwd: str | None = None
+    place: str = ""
+
+
+def step_of(item: dict[str, Any], place: str) -> Step | None:
+    """The call that a finished item stands for, if it stands for one."""
+    failed = item.get("status", "completed") != "completed"
+    if item["type"] == "CommandExecution":
+        cwd = unquote(string(item.get("cwd") or "").removeprefix("file://")) or None
+        output = string(item.get("aggregated_output") or "")
+        arguments = {"cmd": _script_of(item["command"])}
+        return Step(SHELL, arguments, output, failed, item.get("exit_code"), cwd, place)
+    if item["type"] == "McpToolCall":
+        return Step(*mcp_call(item), failed, place=place)
+    if item["type"] == "FileChange":
+        return Step("apply_patch", {"changes": item.get("changes")}, None, failed, place=place)
+    return None
+
+
+def _script_of(argv: Any) -> str:
+    if len(argv) >= 3 and argv[-2] in ("-c", "-lc", "-Command"):
+        return string(argv[-1])
+    return argv if isinstance(argv, str) else shlex.join(argv)
+
+
+class Scripts:
+    """The scripts that are running. Their calls are added once the last of them has ended."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._awaited: set[str] = set()
+        self._cells = 0
+        self._written: list[Step] = []
+        self._finished: list[Step] = []
+        self._printed: list[str] = []
+        self._completed = True
+        self._unanswered: dict[str, str] = {}
+
+    @property
+    def running(self) -> bool:
+        return self._cells > 0
+
+    def awaits(self, call_id: Any) -> bool:
+        return call_id in self._awaited
+
+    def start(self, call_id: str, code: str) -> None:
+        self._cells += 1
+        self._awaited.add(call_id)
+        self._written += _calls_written_in(code, self._timeline.source.place)
+        self._timeline.answer = None
+
+    def wait(self, call_id: str) -> None:
+        """The model asks for more output from a script that is still running."""
+        self._awaited.add(call_id)
+
+    def add(self, step: Step) -> None:
+        if self.running:
+            self._finished.append(step)
+        else:  # the script did not wait for it, so the model never saw this output
+            self._add_call(step._replace(output=""))
+
+    def output(self, call_id: str, output: Any) -> None:
+        self._awaited.remove(call_id)
+        parts = [output] if isinstance(output, str) else [text_of([p]) for p in array(output)]
+        header = re.match(_HEADER, parts[0]) if parts else None
+        if header:
+            parts[0] = parts[0][header.end() :]
+        self._printed += filter(None, parts)
+        state = header[1] if header else "failed"
+        if state != "running":
+            self._cells -= 1
+            self._completed &= state == "completed"
+            if not self.running:
+                self.flush()
+
+    def flush(self) -> None:
+        printed = [_unwrapped(part) for part in self._printed]
+        unreported = self._unreported()
+        for step in _as_received(self._finished, printed):
+            self._add_call(step)
+        alone = len(self._written) == 1 and not self._finished and not self.running
+        for step in unreported:
+            if step.name == SHELL and step.arguments is None:
+                self._timeline.gap(
+                    f"the script at {step.place} runs a command that is not recorded"
+                )
+            self._add_call(self._with_outcome(step) if alone else step, answered=False)
+        self._written, self._finished, self._printed = [], [], []
+        self._cells, self._completed = 0, True
+
+    def _unreported(self) -> list[Step]:
+        """Calls in the scripts' text that no item reports: unfinished, refused or not reached."""
+        commands = {step.arguments["cmd"] for step in self._finished if step.name == SHELL}
+        names = {step.name.replace("-", "_") for step in self._finished}
+        return [
+            step
+            for step in self._written
+            if (step.arguments["cmd"] not in commands if step.arguments else step.name not in names)
+        ]
+
+    def _with_outcome(self, step: Step) -> Step:
+        """What a script printed is the result of its only call, unless that is still running."""
+        output = "\n".join(self._printed)
+        envelope = arguments_of(output)
+        if not self._completed:
+            return step._replace(output=output, failed=True)
+        if step.name != SHELL:
+            return step._replace(output=output)
+        if isinstance(envelope, dict) and envelope.get("exit_code") is not None:
+            return step._replace(output=_unwrapped(output), exit_code=envelope["exit_code"])
+        return step
+
+    def _add_call(self, step: Step, *, answered: bool = True) -> None:
+        timeline, signature = self._timeline, text_of([step.name, step.arguments])
+        id = self._unanswered.pop(signature, None) if answered else None
+        if id is None:
+            id = f"script-call-{timeline.session}-{len(timeline.events)}"
+            answer = timeline.answer
+            with timeline.source.at(step.place):
+                timeline.call(step.name, step.arguments, id)
+            timeline.answer = answer
+        if answered or step.output is not None:
+            timeline.amend(id, failed=step.failed, exit_code=step.exit_code, cwd=step.cwd)
+            timeline.result(id, step.output, failed=step.failed)
+        else:
+            self._unanswered[signature] = id
+
+
+def _as_received(steps: list[Step], printed: list[str]) -> list[Step]:
+    """A call whose output was not printed whole gets what was printed of no other call."""
+    exact = set(printed)
+    whole = "\n".join(printed)
+    shown = [
+        not step.output
+        or step.output in exact
+        or (n < _MAX_COMPARED and _within(step.output, whole))
+        for n, step in enumerate(steps)
+    ]
+    claimed = {step.output for step, is_shown in zip(steps, shown, strict=True) if is_shown}
+    rest = "\n".join(part for part in printed if part not in claimed)
+    return [
+        step if is_shown else step._replace(output=rest)
+        for step, is_shown in zip(steps, shown, strict=True)
+    ]
+
+
+def _within(output: str, printed: str) -> bool:
+    text = output.strip()
+    return text in printed or json.dumps(text, ensure_ascii=False)[1:-1] in printed
+
+
+def _unwrapped(part: str) -> str:
+    """`text(result)` prints a command's whole result object."""
+    envelope = arguments_of(part)
+    output = envelope.get("output") if isinstance(envelope, dict) else None
+    return output if isinstance(output, str) else part
+
+
+def _calls_written_in(code: str, place: str) -> list[Step]:
+    """Arguments are known only for a command that is written out as one plain string."""
+    steps = []
+    for match in re.finditer(_TOOL_OR_STRING, code):
+        if name := match[1] or match[2]:
+            literal = re.compile(_COMMAND).match(code, match.end()) if name == SHELL else None
+            plain = literal and not (literal[1][0] == "`" and "${" in literal[1])
+            arguments = {"cmd": _unescaped(literal[1])} if literal and plain else None
+            steps.append(Step(name, arguments, place=place))
+    return steps
+
+
+def _unescaped(literal: str) -> str:
+    def character(escape: re.Match[str]) -> str:
+        code = escape[1]
+        return chr(int(code[1:], 16)) if code[1:] else {"n": "\n", "t": "\t"}.get(code, code)
+
+    return re.sub(r"(?s)\\(u[0-9a-fA-F]{4}|.)", character, literal[1:-1])

@@ -1,0 +1,80 @@
+"""opencode's `run --format json` events and `export` documents, which share their parts."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from skillverdict.formats import sidefiles
+from skillverdict.formats.source import Source, array
+from skillverdict.formats.timeline import ONLY_A_PART, Role, Timeline
+from skillverdict.model.trajectory import Trajectory
+
+_BOOKKEEPING = ("reasoning", "file", "patch", "snapshot", "agent", "subtask", "retry", "compaction")
+_UNFINISHED = ("tool-calls", "length", "error", "content-filter")
+
+
+def read(records: Iterator[Any], source: Source) -> Iterator[Trajectory]:
+    runs: dict[str, _Session] = {}
+    for record in records:
+        if "messages" in record:
+            yield _export(record, source)
+            continue
+        id = record["sessionID"]
+        run = runs.get(id) or runs.setdefault(id, _Session(Timeline(source, "opencode", "run", id)))
+        if "part" in record:
+            run.add(record["part"], "assistant")
+        elif record["type"] == "error":
+            run.timeline.stopped(_error_text(record["error"]))
+        else:
+            run.timeline.unknown(record["type"], record)
+    for run in runs.values():
+        yield run.timeline.finish(ended=run.ended, shows_invoked_skills_in="`opencode export`")
+
+
+def _export(export: dict[str, Any], source: Source) -> Trajectory:
+    session = _Session(Timeline(source, "opencode", "export", export["info"]["id"]))
+    timeline = session.timeline
+    if export["info"].get("parentID"):
+        timeline.gap(ONLY_A_PART)
+    for message in source.numbered("message", export["messages"]):
+        info = message["info"]
+        is_reply, session.ended = info["role"] == "assistant", False
+        role: Role = "user" if not is_reply else "harness" if info.get("summary") else "assistant"
+        for part in array(message["parts"]):
+            session.add(part, role)
+        if info.get("error"):
+            timeline.stopped(_error_text(info["error"]))
+        if info.get("finish"):
+            session.ended = info["finish"] not in _UNFINISHED
+    timeline.require_start()
+    return timeline.finish(ended=session.ended)
+
+
+def _error_text(error: dict[str, Any]) -> Any:
+    return (error.get("data") or {}).get("message") or error.get("name")
+
+
+class _Session:
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
+        self.ended = False
+
+    def add(self, part: dict[str, Any], role: Role) -> None:
+        kind = part["type"]
+        if kind == "text":
+            self.timeline.say("harness" if part.get("synthetic") else role, part["text"])
+        elif kind == "tool":
+            self._tool(part["tool"], part["callID"], part["state"])
+        elif kind in ("step-start", "step-finish"):
+            self.ended = kind == "step-finish" and part.get("reason") not in _UNFINISHED
+        elif kind not in _BOOKKEEPING:
+            self.timeline.not_understood(kind)
+
+    def _tool(self, name: Any, id: Any, state: dict[str, Any]) -> None:
+        timeline, metadata = self.timeline, state.get("metadata") or {}
+        timeline.call(name, state.get("input") or {}, id)
+        if state["status"] == "completed":
+            timeline.result(id, state.get("output"), exit_code=metadata.get("exit"))
+        elif state["status"] == "error":
+            timeline.result(id, state.get("error"), failed=True)
+        if name == "task" and metadata.get("sessionId"):
+            sidefiles.join(timeline, id, metadata["sessionId"])
