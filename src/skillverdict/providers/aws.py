@@ -68,6 +68,8 @@ def explain(error: Exception, action: str, subject: str) -> JudgeError:
         trouble = _trouble_in(error.response)
         details = error.response.get("Error", {})
         words = f"{details.get('Code')}: {details.get('Message')}"
+        if error.operation_name.startswith("AssumeRole"):  # boto3 signs in during the first call.
+            action = f"sts:{error.operation_name}"
     else:
         trouble = _trouble_behind(error)
         words = f"{type(error).__name__}: {error}"
