@@ -7,7 +7,7 @@ from typing import Any
 from skillverdict.formats import sidefiles
 from skillverdict.formats.content import add_content
 from skillverdict.formats.source import Source, array, optional_string, string
-from skillverdict.formats.timeline import NO_START, ONLY_A_PART, Role, Timeline
+from skillverdict.formats.timeline import NO_START, ONLY_A_PART, Role, Timeline, could_hold_call
 from skillverdict.model.trajectory import Trajectory
 
 # These repeat what `assistant` and `user` records hold, or only report progress.
@@ -18,6 +18,7 @@ _ECHOES = frozenset({
     "file-history-snapshot", "rate_limit_event",
 })  # fmt: skip
 _NOT_TYPED = ("isMeta", "isSynthetic", "isCompactSummary")
+_LOCAL_OUTPUT = "<local-command-stdout>"
 _UNFINISHED_STOPS = ("tool_use", "max_tokens", "pause_turn")
 _HOUSEKEEPING_AGENTS = ("acompact", "aprompt_suggestion", "aside_question")
 
@@ -37,7 +38,9 @@ def read(records: Iterator[Any], source: Source) -> Iterator[Trajectory]:
         # A resumed transcript changes its id, but its records still name their parents.
         session = by_record.get(record.get("parentUuid")) or (sessions.get(id) if id else session)
         if session is None:
-            session = sessions[id] = _Session(Timeline(source, "claude-code", "stream", id))
+            nameless = sessions.pop(None, None)
+            session = sessions[id] = nameless or _Session(Timeline(source, "claude-code", "stream"))
+            session.timeline.session = optional_string(id)
         if uuid:
             by_record[uuid] = session
         session.add(record, from_sdk)
@@ -62,6 +65,10 @@ class _Session:
         self.timeline = timeline
         self.took_place = False
         self._started = False
+        self._replied = False
+        self._compacted = False
+        self._open_turns = 0
+        self._last_answer: str | None = None
         self._ended = False
         self._echoes_prompts = False
         self._is_side_file = False
@@ -82,12 +89,13 @@ class _Session:
             self._result(record)
         elif kind == "attachment":
             self._attachment(record["attachment"])
-        else:
-            timeline.unknown(kind, record)
+        elif could_hold_call(record):
+            self.took_place = True
+            timeline.not_understood(kind)
 
     def _message(self, record: dict[str, Any]) -> None:
         timeline, message = self.timeline, record["message"]
-        if not self.took_place:
+        if not timeline.events:
             self._is_side_file = bool(record.get("isSidechain"))
         self.took_place = True
         self._echoes_prompts |= bool(record.get("isReplay"))
@@ -100,22 +108,32 @@ class _Session:
         broke_off = record.get("isApiErrorMessage") or record.get("error")
         add_content(timeline, "harness" if broke_off else _role(record), message["content"])
         if timeline.agent is None:
-            self._ended = False
-            if broke_off or message.get("stop_reason") in _UNFINISHED_STOPS:
-                timeline.answer = None
+            self._follow_turn(record, broke_off)
         outcome = record.get("toolUseResult")
         if isinstance(outcome, dict) and outcome.get("agentId"):
             self._children.setdefault(outcome["agentId"], message["content"][0].get("tool_use_id"))
 
+    def _follow_turn(self, record: dict[str, Any], broke_off: object) -> None:
+        timeline, message = self.timeline, record["message"]
+        self._ended = False
+        notified = record.get("promptSource") == "system"
+        if broke_off or notified or message.get("stop_reason") in _UNFINISHED_STOPS:
+            timeline.answer = None
+        if record["type"] == "assistant":
+            self._replied, self._last_answer = True, timeline.answer
+        elif isinstance(message["content"], str) and message["content"].startswith(_LOCAL_OUTPUT):
+            timeline.answer = self._last_answer  # such as `/exit`, which expects no reply
+
     def _system(self, record: dict[str, Any]) -> None:
         subtype = record.get("subtype")
         if subtype == "init":
-            if self.timeline.answer is None and self.timeline.events:
-                self.timeline.stopped("a turn has no final answer")
-            self._started = self._started or not self.timeline.events
+            self._started |= not self._replied
+            self._open_turns += 1
             self.took_place, self._ended = True, False
             if "skills" in record:
                 self.timeline.offer((name, None) for name in array(record["skills"]))
+        elif subtype == "compact_boundary":
+            self._compacted = True
         elif subtype == "task_started" and record.get("task_type") == "local_agent":
             self._running.add(record["task_id"])
         elif subtype == "task_notification" and record.get("status") == "completed":
@@ -123,6 +141,7 @@ class _Session:
 
     def _result(self, record: dict[str, Any]) -> None:
         self.took_place = self._ended = True
+        self._open_turns -= 1
         if record.get("is_error") or record["subtype"] != "success":
             self.timeline.stopped(record.get("result") or record["subtype"])
             self.timeline.answer = None
@@ -135,6 +154,10 @@ class _Session:
         elif attachment["type"] == "queued_command":
             typed = attachment.get("commandMode", "prompt") == "prompt"
             add_content(self.timeline, "user" if typed else "harness", attachment["prompt"])
+        elif attachment["type"] == "file" and not self._compacted:
+            # The model receives an `@file` mention as a read that it made itself.
+            self.timeline.call("Read", {"file_path": attachment["filename"]})
+            self.timeline.result("Read", attachment["content"].get("file", {}).get("content"))
 
     def finish(self) -> Trajectory:
         timeline = self.timeline
@@ -146,6 +169,8 @@ class _Session:
             )
         elif not self._started:
             timeline.gap(NO_START)
+        if self._ended and self._open_turns > 0 and not self._compacted:
+            timeline.gap("an earlier turn ends before its final answer")
         if self._running:
             timeline.gap("a sub-agent had not finished when the recording ends")
         instead = None if self._echoes_prompts else "the session's transcript"
@@ -161,9 +186,7 @@ class _Session:
             timeline.gap(ONLY_A_PART)
         else:
             # No result names a sub-agent that was cut short, or that a `/skill` prompt forked.
-            for agent in sidefiles.own_side_files(timeline):
-                if not agent.startswith(_HOUSEKEEPING_AGENTS):
-                    sidefiles.join(timeline, None, agent)
+            sidefiles.join_unclaimed(timeline, _HOUSEKEEPING_AGENTS)
         timeline.require_start()
         return timeline.finish()
 

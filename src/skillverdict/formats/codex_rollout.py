@@ -7,17 +7,14 @@ from skillverdict.formats import sidefiles
 from skillverdict.formats.codex_scripts import Scripts, step_of
 from skillverdict.formats.content import add_content, arguments_of
 from skillverdict.formats.responses import add_item
-from skillverdict.formats.source import Source, array, string
+from skillverdict.formats.source import Source, array, optional_string, string
 from skillverdict.formats.timeline import NO_START, ONLY_A_PART, Role, Timeline
 from skillverdict.model.trajectory import Trajectory
 
 _BOOKKEEPING = ("turn_context", "world_state", "token_usage_record")
 _ECHOED_ITEMS = ("UserMessage", "AgentMessage", "Reasoning", "CollabAgentToolCall", "WebSearch")
-# How injected text opens, for versions that do not record who wrote a message.
-_INJECTED = (
-    "<environment_context>", "<user_instructions>", "# AGENTS.md instructions", "<skill>",
-    "<turn_aborted>", "<subagent_notification>",
-)  # fmt: skip
+# Events that repeat a response item, or only report progress.
+_ECHOED_EVENTS = ("_begin", "_end", "_delta", "_started", "_request", "_applied", "_count")
 
 
 def read(records: Iterator[Any], source: Source) -> Iterator[Trajectory]:
@@ -101,10 +98,15 @@ class _Rollout:
             self._in_turn = True
         elif kind in ("task_complete", "turn_complete"):
             self._in_turn = False
+            self.timeline.answer = (
+                optional_string(event.get("last_agent_message")) or self.timeline.answer
+            )
             if event.get("error"):
                 self.timeline.stopped(event["error"])
         elif kind == "turn_aborted":
             self.timeline.stopped(event.get("reason"))
+        elif not kind.endswith(_ECHOED_EVENTS):
+            self.timeline.unknown(kind, event)
 
     def _finished_item(self, item: dict[str, Any]) -> None:
         timeline = self.timeline
@@ -134,7 +136,5 @@ def _role(message: dict[str, Any]) -> Role:
     if role != "user":
         return "assistant" if role == "assistant" else "system" if role else "harness"
     marks = message.get("internal_chat_message_metadata_passthrough") or {}
-    if kinds := marks.get("content_item_kinds"):
-        return "user" if any(kind.startswith("user.") for kind in kinds) else "harness"
-    texts = [block.get("text") or "" for block in array(message["content"])]
-    return "harness" if all(text.startswith(_INJECTED) for text in texts) else "user"
+    kinds = array(marks.get("content_item_kinds") or ["user.text"])
+    return "user" if any(kind.startswith("user.") for kind in kinds) else "harness"

@@ -6,6 +6,8 @@ Items record what a script ran, but the model receives only what the script prin
 import json
 import re
 import shlex
+from collections.abc import Iterator
+from itertools import count
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -63,6 +65,7 @@ class Scripts:
         self._timeline = timeline
         self._awaited: set[str] = set()
         self._cells = 0
+        self._ids = _numbered("item")
         self._written: list[Step] = []
         self._finished: list[Step] = []
         self._printed: list[str] = []
@@ -78,6 +81,7 @@ class Scripts:
 
     def start(self, call_id: str, code: str) -> None:
         self._cells += 1
+        self._ids = _numbered(call_id)
         self._awaited.add(call_id)
         self._written += _calls_written_in(code, self._timeline.source.place)
         self._timeline.answer = None
@@ -147,7 +151,7 @@ class Scripts:
         timeline, signature = self._timeline, text_of([step.name, step.arguments])
         id = self._unanswered.pop(signature, None) if answered else None
         if id is None:
-            id = f"script-call-{timeline.session}-{len(timeline.events)}"
+            id = next(self._ids)
             answer = timeline.answer
             with timeline.source.at(step.place):
                 timeline.call(step.name, step.arguments, id)
@@ -157,6 +161,10 @@ class Scripts:
             timeline.result(id, step.output, failed=step.failed)
         else:
             self._unanswered[signature] = id
+
+
+def _numbered(call_id: str) -> Iterator[str]:
+    return (f"{call_id}#{number}" for number in count(1))
 
 
 def _as_received(steps: list[Step], printed: list[str]) -> list[Step]:

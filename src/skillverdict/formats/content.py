@@ -34,7 +34,7 @@ def text_of(content: Any) -> str:
     if content is None:
         return ""
     if isinstance(content, list):
-        texts = [_block_text(block) for block in content]
+        texts = list(map(_block_text, content))
         if None not in texts:
             return "\n".join(filter(None, texts))
     return _as_json(content)
@@ -43,8 +43,8 @@ def text_of(content: Any) -> str:
 def _block_text(block: Any) -> str | None:
     if not isinstance(block, dict):
         return block if isinstance(block, str) else None
-    if isinstance(block.get("text"), str):
-        return string(block["text"])
+    if isinstance(text := block.get("text"), str):
+        return text
     if "json" in block:
         return _as_json(block["json"])
     kind = block.get("type") or next(iter(block), None)
@@ -71,7 +71,7 @@ def add_content(timeline: Timeline, role: Role, content: Any) -> None:
             if words:
                 _say(timeline, role, words)
             translate(timeline, body)
-            called = called or timeline.awaits(body.get("toolUseId") or body.get("id"))
+            called = called or translate is _call
         elif kind in ("text", "refusal"):
             words.append(string(block[kind]))
         elif kind not in _NEVER_CALLS:

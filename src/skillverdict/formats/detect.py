@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from skillverdict.model.errors import UnreadableRecording
+from skillverdict.safety.limits import LEADING_ENTRIES
 
 _Test = Callable[[dict[str, Any]], bool]
 
@@ -37,6 +38,12 @@ def _message_list(record: dict[str, Any]) -> bool:
     messages = record.get("messages")
     first = messages[0] if messages and isinstance(messages, list) else None
     return isinstance(first, dict) and any(test(first) for test in _MESSAGES)
+
+
+def _telemetry(record: dict[str, Any]) -> bool:
+    from skillverdict.formats import otel
+
+    return otel.recognises(record)
 
 
 # Formats that look like one that is read, or that users bring by mistake.
@@ -88,12 +95,13 @@ _READERS: tuple[tuple[str, _Test], ...] = (
     ),
     ("atif", _starts("schema_version", "ATIF", "steps")),
     ("messages", _message_list),
+    (OPENTELEMETRY, _telemetry),
 )
 
 
 def reader_of(value: Any) -> str | None:
     """The name of the module that reads this record, document or array of records."""
-    for record in value if isinstance(value, list) else [value]:
+    for record in value[:LEADING_ENTRIES] if isinstance(value, list) else [value]:
         if not isinstance(record, dict):
             break
         for test, what in _REFUSED:
@@ -102,6 +110,4 @@ def reader_of(value: Any) -> str | None:
         for reader, test in _READERS:
             if test(record):
                 return reader
-    from skillverdict.formats import otel
-
-    return OPENTELEMETRY if otel.recognises(value) else None
+    return None

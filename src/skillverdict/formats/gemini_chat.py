@@ -46,7 +46,11 @@ class _Chat:
         elif "$set" in record:
             for message in array(record["$set"].get("messages")):
                 self._messages.setdefault(message["id"], (place, message))
-        elif "$patch" not in record:
+        elif "$patch" in record:
+            for change in array(record["$patch"].get("updates")):
+                if change["id"] not in self._messages:
+                    self.timeline.unknown("a patch to a missing message", change)
+        else:
             self.timeline.unknown(next(iter(record), None), record)
 
     def _note_catalog(self, call: dict[str, Any]) -> None:

@@ -26,7 +26,7 @@ _READ_KEYS = _PLAIN_KEYS | {
     "response_metadata", "usage_metadata", "usage",
 }  # fmt: skip
 _CUT_SHORT = ("length", "max_tokens", "content_filter", "incomplete")
-_STRANDS_DIRECT_CALL = r"(?m)^agent\.tool\.\S+ (direct tool call|was called)\.$"
+_STRANDS_ACKNOWLEDGEMENT = r"agent\.tool\.\S+ was called\."
 _SUMMARIES = (
     "## Conversation Summary",
     "Here is a summary of the conversation to date",
@@ -116,9 +116,8 @@ def _role(timeline: Timeline, message: dict[str, Any], content: Any) -> Role:
     if origin == "summarization" or (timeline.answer is None and _is_summary(timeline, opening)):
         timeline.gap(NO_START)
         return "harness"
-    if origin or ("agent.tool." in opening and re.search(_STRANDS_DIRECT_CALL, opening)):
-        return "harness"
-    return role
+    canned = opening.startswith("agent.tool.") and re.fullmatch(_STRANDS_ACKNOWLEDGEMENT, opening)
+    return "harness" if origin or canned else role
 
 
 def _is_summary(timeline: Timeline, text: str) -> bool:

@@ -1,9 +1,10 @@
 """The records of one recording: what may stand around them, and how they reach a reader."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from skillverdict.formats.detect import OPENTELEMETRY, reader_of
@@ -12,6 +13,7 @@ from skillverdict.formats.source import Source
 from skillverdict.formats.timeline import could_hold_call, not_understood
 from skillverdict.model.errors import UnreadableRecording
 from skillverdict.model.trajectory import Trajectory
+from skillverdict.safety.limits import LEADING_ENTRIES
 
 Reader = Callable[[Iterator[Any], Source], Iterator[Trajectory]]
 
@@ -61,15 +63,13 @@ class Records:
 
     def _detect(self) -> tuple[str, Any]:
         """Passes over log lines, but not over what may be the remains of a record."""
-        damage: str | None = None
-        unknown: str | None = None
-        before: list[tuple[int, Text]] = []
+        damage = damaged_span = unknown = None
         what = "the recording is empty"
-        for number, piece in self._pieces:
+        for number, piece in islice(self._pieces, LEADING_ENTRIES):
             place = self._source.place = f"{self._unit} {number}"
             if isinstance(piece, Text):
                 damage = damage or _damage(number, piece)
-                before += [(number, piece)] if not before and _is_span(piece) else []
+                damaged_span = damaged_span or (damage if _is_span(piece) else None)
             elif name := reader_of(piece):
                 break
             elif unknown is None and could_hold_call(piece):
@@ -79,10 +79,8 @@ class Records:
             raise UnreadableRecording(damage or what)
         # The console exporter shares standard output with the agent, which may print anything.
         self._amid_text = name == OPENTELEMETRY and isinstance(piece, dict) and "context" in piece
-        if self._amid_text:
-            damage = f"line {before[0][0]} is not valid JSON" if before else None
-        if damage:
-            raise UnreadableRecording(damage)
+        if fault := damaged_span if self._amid_text else damage:
+            raise UnreadableRecording(fault)
         if unknown and name != OPENTELEMETRY:
             self._gaps.append(unknown)
         return name, piece
@@ -113,7 +111,7 @@ def _damage(number: int, piece: Text) -> str | None:
     if piece.fault:
         return f"line {number} {'is cut off or damaged' if piece.cut else piece.fault}"
     for offset, line in enumerate(piece.text.split("\n")):
-        if line.count("}") > line.count("{") or ('":' in line and not line.count("{")):
+        if line.count("}") > line.count("{") or re.match(r'\s*"[^"]*":', line):
             return f"line {number + offset} is not valid JSON"
     return None
 

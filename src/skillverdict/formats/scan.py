@@ -93,7 +93,7 @@ class _Scanner:
             opening = _OPENING.search(self._text, self._at)
             start = opening.start() if opening else len(self._text)
             gap = self._text[self._at : start]
-            if words := gap.lstrip():
+            if words := gap.lstrip().lstrip("\ufeff"):  # `cat` leaves each file's byte-order mark
                 yield self._line + gap.count("\n", 0, len(gap) - len(words)), Text(words)
             self._advance(start)
             if opening:

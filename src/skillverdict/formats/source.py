@@ -36,7 +36,7 @@ class Source:
 
 def array(value: Any) -> Iterable[Any]:
     """A JSON array, or null for an empty one. Anything else must not pass for empty."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return value
     if value is None:
         return ()

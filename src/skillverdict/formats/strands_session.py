@@ -69,7 +69,7 @@ class _SessionReader:
             self.timeline.say("user", span["user_prompt"])
 
     def _agent_ends(self, span: dict[str, Any]) -> None:
-        timeline, response = self.timeline, string(span["agent_response"])
+        timeline, response = self.timeline, string(span["agent_response"]).strip()
         last = timeline.events[-1] if timeline.events else None
         if not (isinstance(last, Message) and last.text.split() == response.split()):
             timeline.say("assistant", response)

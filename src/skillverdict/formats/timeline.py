@@ -30,6 +30,7 @@ NO_START = "the start of the run is missing: its history was trimmed or compacte
 ONLY_A_PART = "this is a sub-agent's side file, not the whole run"
 
 _MAX_GAPS = 20
+_CONTAINERS = frozenset({dict, list})
 _CALL_KINDS = r"(?i)tool|call|function|command|exec|skill|(?<![a-z])action|observation"
 _CALL_KEYS = (
     r"(?i)(tool|function|skill)_?(name|calls?|use|result|response|invocations?)?s?"
@@ -73,7 +74,8 @@ class Timeline:
         if not string(name):
             raise ValueError("a call without a name")
         _check_depth(arguments, self.source.place)
-        key = string(id or name)
+        id = string(id) if id else None
+        key = id or name
         waiting = self._waiting.setdefault(key, deque())
         if id and waiting and self.events[waiting[-1]][:2] == (name, arguments):
             return  # announced a second time
@@ -231,7 +233,7 @@ def _levels(value: Any) -> Iterator[list[Any]]:
 
 
 def _check_depth(arguments: Any, place: str) -> None:
-    if isinstance(arguments, dict) and {dict, list}.isdisjoint(map(type, arguments.values())):
+    if isinstance(arguments, dict) and _CONTAINERS.isdisjoint(map(type, arguments.values())):
         return
     if sum(1 for _ in _levels(arguments)) > JSON_DEPTH:
         raise UnreadableRecording(f"{place} is nested more than {JSON_DEPTH} levels deep")

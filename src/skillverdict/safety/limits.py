@@ -9,7 +9,9 @@ GZIP_ANY_RATIO_BYTES = 32 * MIB
 """A gzipped recording may grow to this size, or to GZIP_RATIO times its own if that is more."""
 JSON_DEPTH = 100
 """Of a tool call's arguments."""
-STRAY_BRACES = 1_000
+LEADING_ENTRIES = 10_000
+"""Unknown JSON values, and stretches of log text, before a recording's first record."""
+STRAY_BRACES = 100
 """Places in a recording's log text that open like JSON and are not."""
 
 YAML_BYTES = 32 * MIB
@@ -19,3 +21,6 @@ YAML_NODES = 2_000_000
 
 SKILL_BYTES = 2 * MIB
 PATTERN_CHARS = 2_000
+
+PROMPT_CHARS = 4_000_000
+"""One question to a judge: about a million tokens."""
