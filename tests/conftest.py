@@ -3,6 +3,10 @@ import os
 import pytest
 from hypothesis import settings
 
+from fakes.bedrock import FakeBedrock
+from fakes.scripted_judge import fair
+from project import Project
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -19,3 +23,20 @@ def isolated_environment(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("AWS_CONFIG_FILE", os.devnull)
     monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
     monkeypatch.setenv("SKILLVERDICT_CACHE_DIR", str(tmp_path_factory.mktemp("answers")))
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    root = tmp_path / "repository"
+    root.mkdir()
+    monkeypatch.chdir(root)
+    return Project(root)
+
+
+@pytest.fixture
+def bedrock(monkeypatch):
+    """A loopback Bedrock with the scripted judge behind it. Assign `reply` to change its answers."""
+    with FakeBedrock(fair) as fake:
+        for name, value in fake.environment.items():
+            monkeypatch.setenv(name, value)
+        yield fake

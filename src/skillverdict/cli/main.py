@@ -8,7 +8,7 @@ import click
 from skillverdict.model.errors import UsageError
 
 # Each is a module of this package with a `command`, imported only when it runs.
-COMMANDS = ("inspect",)
+COMMANDS = ("check", "inspect", "merge")
 
 
 class _Commands(click.Group):

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, Protocol
 
+PROMPT_VERSION = "1"
+"""Raised whenever a prompt changes, which marks calibrated thresholds as due."""
+
 
 class Question(NamedTuple):
     system: str

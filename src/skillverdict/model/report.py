@@ -33,6 +33,10 @@ class RunRecord:
     session: str | None = None
     loaded: tuple[str, ...] = ()
     gaps: tuple[str, ...] = ()
+    described: bool = False
+    """Whether it holds the descriptions that the agent was offered."""
+    stamped: bool = False
+    """Whether `skillverdict record` noted what it was made with."""
     timeline: tuple[TimelineEvent, ...] = ()
     """Kept only for runs with a failed or undecided result."""
 
@@ -176,6 +180,8 @@ class Shard:
     total: int
     suite: str
     """A hash of the policy and the skills, so that shards of different commits are not joined."""
+    notes: tuple[str, ...] = ()
+    """Those of the report's notes that arose while it ran, and so hold for the whole."""
 
 
 @dataclass(frozen=True, slots=True)

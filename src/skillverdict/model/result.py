@@ -16,6 +16,8 @@ failures block. `advisory`: its surface does not block.
 """
 
 DETERMINISTIC_CHECKS = ("recording", "routing", "freshness", "steps")
+FAILED_STEP = ("skipped", "broken")
+RECORD_WHOLE_RUN = "Record the whole run, with message content and sub-agents included."
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,6 +46,10 @@ class Run(NamedTuple):
     """With tool envelopes opened, hidden failures marked, and catalog and gaps completed."""
     loads: tuple[SkillLoad, ...]
 
+    def loaded(self, skill: str | None = None) -> list[SkillLoad]:
+        """The successful loads of one skill, or of all."""
+        return [x for x in self.loads if x.status == "loaded" and skill in (None, x.skill)]
+
 
 class Invocation(NamedTuple):
     """One thing that a call ran: the tool itself, or a program in its shell command."""

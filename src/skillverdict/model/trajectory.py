@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
+STOPPED = "the run ended before the agent's final answer"
+"""Starts the one kind of gap that hides nothing in the part that was recorded."""
+
 
 @dataclass(frozen=True, slots=True)
 class SpanRef:
@@ -93,3 +96,7 @@ class Trajectory(NamedTuple):
     spans: tuple[Mapping[str, Any], ...] = ()
     """The session's telemetry in CloudWatch's flat form, kept only when a reader is asked to."""
     scores: tuple[StoredScore, ...] = ()
+
+    @property
+    def may_lack_earlier_events(self) -> bool:
+        return any(not gap.startswith(STOPPED) for gap in self.gaps)

@@ -29,8 +29,11 @@ def decode(data: bytes) -> str:
 
 
 def read_text(path: Path, limit: int) -> str:
+    return text_of(read_bytes(path, limit))
+
+
+def text_of(data: bytes) -> str:
     """The text of a file that a person edits, with Unix line ends."""
-    data = read_bytes(path, limit)
     try:
         return decode(data).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:

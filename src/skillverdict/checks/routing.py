@@ -1,0 +1,167 @@
+"""Routing: did the run load the skills that its case names, and no others?"""
+
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from skillverdict.config.cases import Case
+from skillverdict.model.obligation import Obligation
+from skillverdict.model.result import RECORD_WHOLE_RUN, Evidence, Result
+from skillverdict.model.run import Run, SkillLoad
+from skillverdict.model.skill import Catalog
+from skillverdict.safety.quotes import cite
+from skillverdict.safety.text import clip
+
+
+class Routing:
+    def __init__(self, case: Case, run: Run, catalog: Catalog) -> None:
+        self.case = case
+        self.run = run
+        self.catalog = catalog
+
+    def check(self, owed: Obligation) -> Result:
+        match (owed.item or "").partition(" "):
+            case ("expect", _, skill):
+                return self._one_loads(owed, [skill])
+            case ("forbid", _, skill):
+                return self._not_attempted(owed, skill)
+            case ("expect_any", _, _):
+                return self._one_loads(owed, self.case.expect_any)
+            case ("ordered", _, _):
+                return self._in_order(owed, self.case.expect or ())
+            case _:
+                return self._nothing_else(owed)
+
+    def _one_loads(self, owed: Obligation, wanted: Sequence[str]) -> Result:
+        for load in self.run.loads:
+            if load.status == "loaded" and load.skill in wanted:
+                evidence = self._cite(load)
+                reason = f"{load.skill} was loaded"
+                return owed.about(load.skill).passed(reason, evidence=evidence, span=load.span)
+        names = " or ".join(wanted)
+        attempt = self._attempt_at(wanted)
+        # A request that was never answered is a failure, unless the answer may have been lost.
+        unanswered = attempt is not None and attempt.status == "unresolved"
+        unknowable = self._unknowable(owed, f"no load of {names} is recorded", wanted)
+        if unknowable and (not unanswered or self.run.trajectory.may_lack_earlier_events):
+            return unknowable
+        if attempt:
+            return self._not_received(owed, attempt, names)
+        if others := [load for load in self.run.loaded() if load.skill not in self.case.wanted]:
+            other = clip(others[0].skill, 80)
+            return owed.failed(
+                "loaded-another",
+                f"loaded {other} instead of {names}",
+                fix=f"The descriptions of {wanted[0]} and {other} overlap. Say what each is for.",
+                line=self._description_line(wanted[0]),
+                evidence=self._cite(others[0]),
+                span=others[0].span,
+            )
+        return owed.failed(
+            "never-asked",
+            f"the agent never asked for {names}",
+            fix="Add the words of this request to the skill's description.",
+            line=self._description_line(wanted[0]),
+        )
+
+    def _attempt_at(self, wanted: Sequence[str]) -> SkillLoad | None:
+        """The last unsuccessful request for a wanted skill, or for a misspelling of one."""
+        for load in reversed(self.run.loads):
+            misspelt = load.skill not in self.catalog and get_close_matches(
+                load.skill[:200], wanted
+            )
+            if load.status != "loaded" and (load.skill in wanted or misspelt):
+                return load
+        return None
+
+    def _not_received(self, owed: Obligation, attempt: SkillLoad, names: str) -> Result:
+        asked = clip(attempt.skill, 80)
+        detail = f": {clip(attempt.detail, 300)}" if attempt.detail else ""
+        if attempt.status == "failed":
+            cause, reason = "refused", f"the agent asked for {asked} and was refused{detail}"
+            fix = f"Check that the agent has {names} under that exact name and may load it."
+        else:
+            cause, reason = (
+                "no-outcome",
+                f"the agent asked for {asked}; no outcome is recorded{detail}",
+            )
+            fix = "Let the run finish, and check that nothing waits for an approval."
+        return owed.failed(cause, reason, fix=fix, evidence=self._cite(attempt), span=attempt.span)
+
+    def _not_attempted(self, owed: Obligation, skill: str) -> Result:
+        if attempt := next((load for load in self.run.loads if load.skill == skill), None):
+            return self._unwanted(owed, attempt, "which this case forbids")
+        if unknowable := self._unknowable(owed, f"no attempt at {skill} is recorded", [skill]):
+            return unknowable
+        offers, known = self.run.trajectory.catalog, self.catalog.get(skill)
+        if offers and known and known.offered and all(offer.name != skill for offer in offers):
+            return owed.undecided(
+                "not-offered",
+                f"{skill} was not offered to the agent, so avoiding it proves nothing",
+                fix=f"Record the case again with {skill} installed.",
+            )
+        return owed.passed(f"{skill} was not attempted")
+
+    def _nothing_else(self, owed: Obligation) -> Result:
+        wanted = self.case.wanted
+        for load in self.run.loads:
+            # Beside wanted skills, a refused name that is no skill at all is only a slip.
+            counts = not wanted or load.status == "loaded" or load.skill in self.catalog
+            if counts and load.skill not in wanted:
+                allowed = f"only {', '.join(wanted)}" if wanted else "no skill"
+                return self._unwanted(owed, load, f"where {allowed} may load")
+        seen = "no other skill was loaded" if wanted else "no skill was loaded"
+        others = [name for name in self.catalog.names if name not in wanted]
+        return self._unknowable(owed, f"{seen} in what is recorded", others) or owed.passed(seen)
+
+    def _in_order(self, owed: Obligation, expected: Sequence[str]) -> Result:
+        firsts = [loads[0] for skill in expected if (loads := self.run.loaded(skill))]
+        if len(firsts) < len(expected):
+            return owed.not_applicable("not every expected skill was loaded")
+        if self.run.trajectory.may_lack_earlier_events:
+            return self._gap(owed, "an earlier load could be missing")
+        actual = sorted(firsts, key=self.run.loads.index)
+        if actual == firsts:
+            return owed.passed(f"loaded in order: {', '.join(expected)}")
+        return owed.failed(
+            "wrong-order",
+            f"loaded {' then '.join(x.skill for x in actual)}; expected {' then '.join(expected)}",
+            fix="Say in the descriptions which skill comes first.",
+            evidence=self._cite(actual[0]),
+        )
+
+    def _unwanted(self, owed: Obligation, load: SkillLoad, why: str) -> Result:
+        skill = clip(load.skill, 80)
+        return owed.about(skill).failed(
+            "unwanted-load",
+            f"{'loaded' if load.status == 'loaded' else 'tried to load'} {skill}, {why}",
+            fix=f"Narrow the description of {skill}, and say what it is not for.",
+            line=self._description_line(load.skill),
+            evidence=self._cite(load),
+            span=load.span,
+        )
+
+    def _unknowable(self, owed: Obligation, seen: str, skills: Sequence[str]) -> Result | None:
+        """An undecided result where the recording cannot prove that `skills` did not load."""
+        trajectory = self.run.trajectory
+        if better_format := trajectory.shows_invoked_skills_in:
+            prompt = self.case.prompt or trajectory.request or ""
+            for name in re.findall(r"(?:^\s*/|\$)(?:[\w-]+:)?([\w-]+)", prompt):
+                if self.catalog.canonical(name) in skills:
+                    return owed.undecided(
+                        "format-cannot-show",
+                        f"the prompt invokes {name}, which this format leaves no trace of",
+                        fix=f"Record {better_format} instead.",
+                    )
+        return self._gap(owed, seen) if trajectory.gaps else None
+
+    def _gap(self, owed: Obligation, seen: str) -> Result:
+        reason = f"{seen}, but {clip(self.run.trajectory.gaps[0], 300)}"
+        return owed.undecided("gap", reason, fix=RECORD_WHOLE_RUN)
+
+    def _cite(self, load: SkillLoad) -> tuple[Evidence, ...]:
+        return (cite(self.run.trajectory, load.events[0]),)
+
+    def _description_line(self, name: str) -> int | None:
+        skill = self.catalog.get(name)
+        return skill.line_of("description") if skill else None

@@ -1,0 +1,109 @@
+"""The `cases:` section."""
+
+from datetime import datetime
+from typing import Annotated, Any, Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from skillverdict.config.fields import Known, SkillNames, Text, Texts
+from skillverdict.config.problems import Strict
+
+Trials = Annotated[int, Field(ge=1, le=1000)]
+
+
+class Pick(Strict):
+    session: Texts = Field((), description="Session ids. Each must be found.")
+    attributes: dict[str, str] = Field({}, description="Span or resource attributes.")
+    prompt: Text | None = Field(None, description="The run's first request.")
+
+
+class CloudWatchSource(Strict):
+    runtime: Text = Field(description="The AgentCore runtime's id or ARN.")
+    endpoint: Text = "DEFAULT"
+    sessions: Texts = Field((), description="Session ids. Each must be found.")
+    last_hours: float | None = Field(None, gt=0, description="A window that ends now.")
+    since: datetime | None = None
+    until: datetime | None = None
+
+    @model_validator(mode="after")
+    def _names_sessions_or_a_window(self) -> Self:
+        if not (self.sessions or self.last_hours or self.since):
+            raise ValueError("`cloudwatch` needs `sessions`, `last_hours` or `since`")
+        if self.last_hours and (self.since or self.until):
+            raise ValueError("give `last_hours`, or `since` and `until`, not both")
+        return self
+
+
+class Case(Strict):
+    name: Text
+    prompt: Text | None = Field(None, description="What `record` sends to the agent.")
+    trajectories: Texts = Field((), description="Paths or globs. Each run found is one trial.")
+    pick: Pick | None = Field(None, description="Which runs of those files are this case's.")
+    cloudwatch: CloudWatchSource | None = Field(None, description="Live traces instead of files.")
+    production: bool = Field(False, description="The runs cannot be recorded again.")
+    expect: SkillNames | None = Field(None, description="Each must load. [] means that none may.")
+    expect_any: SkillNames = Field((), description="At least one must load.")
+    forbid: SkillNames = Field((), description="None may be attempted.")
+    ordered: bool = Field(False, description="The `expect` skills must load in that order.")
+    only: bool = Field(False, description="No other skill may load.")
+    assertions: Texts = Field((), description="Statements about the run, for a judge to check.")
+    trials: Trials | None = Field(None, description="Fewer runs than this is undecided.")
+    min_pass: Trials | None = Field(None, description="How many of the trials must pass.")
+
+    @property
+    def wanted(self) -> tuple[str, ...]:
+        """The skills that the case names as right."""
+        return (*(self.expect or ()), *self.expect_any)
+
+    @property
+    def wants_no_skill(self) -> bool:
+        return self.expect == ()
+
+    @property
+    def routes(self) -> bool:
+        return self.expect is not None or bool(self.expect_any or self.forbid)
+
+    @property
+    def is_production(self) -> bool:
+        return self.production or self.cloudwatch is not None
+
+    @field_validator("name")
+    @classmethod
+    def _is_unique(cls, name: str, info: ValidationInfo) -> str:
+        known: Known | None = info.context
+        if known:
+            if name in known.seen_cases:
+                raise ValueError(f"two cases are named `{name}`; rename one")
+            known.seen_cases.add(name)
+        return name
+
+    @field_validator("expect", mode="after")
+    @classmethod
+    def _is_not_blank(cls, expect: Any) -> Any:
+        if expect is None:
+            raise ValueError("`expect` has no value; write `[]` if no skill may load, or remove it")
+        return tuple(dict.fromkeys(expect))
+
+    @model_validator(mode="after")
+    def _is_consistent(self, info: ValidationInfo) -> Self:
+        if faults := self._faults(info.context):
+            raise ValueError(f"case `{self.name}` {'; and it '.join(faults)}")
+        return self
+
+    def _faults(self, known: Known | None) -> list[str]:
+        faults = []
+        if bool(self.trajectories) == bool(self.cloudwatch):
+            faults.append("needs either `trajectories` or `cloudwatch`")
+        if both := [name for name in self.forbid if name in self.wanted]:
+            faults.append(f"both expects and forbids `{both[0]}`; remove one")
+        if self.wants_no_skill and self.expect_any:
+            faults.append("has `expect: []`, which allows no skill; remove it or `expect_any`")
+        if self.ordered and len(self.expect or ()) < 2:
+            faults.append("is `ordered`, which needs two or more skills in `expect`")
+        if self.only and self.expect is None and not self.expect_any:
+            faults.append("has `only`, which needs `expect` or `expect_any`")
+        if self.min_pass and self.min_pass > (self.trials or 0):
+            faults.append(f"has `min_pass: {self.min_pass}`, which needs at least as many `trials`")
+        if not self.routes and known and not known.checks_unrouted_runs:
+            faults.append("would check nothing; add `expect`, `forbid`, step rules or a surface")
+        return faults

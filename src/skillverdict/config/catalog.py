@@ -1,0 +1,85 @@
+"""Finding the checkout's skills."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from skillverdict.config.skill_file import digest, read_skill
+from skillverdict.config.workspace import Workspace
+from skillverdict.model.errors import UsageError
+from skillverdict.model.skill import Catalog, Skill
+from skillverdict.safety import limits
+from skillverdict.safety.files import read_text
+
+_CLIENTS = (
+    "agents", "claude", "codex", "github", "gemini", "cursor", "opencode", "openhands", "kiro",
+    "windsurf", "goose", "roo",
+)  # fmt: skip
+USUAL_PLACES = ("skills", *(f".{client}/skills" for client in _CLIENTS), "plugins")
+_SKIPPED = frozenset({".git", "node_modules", ".venv", "venv", "__pycache__"})
+_MAX_DEPTH = 6
+
+
+def find_skills(folders: Sequence[Path], workspace: Workspace) -> Catalog:
+    """Searches `folders`, or the usual places. Links and identical copies count once."""
+    if not folders:
+        files = [*_usual_files(workspace.folder)] or [*_usual_files(workspace.root)]
+    else:
+        files = [file for folder in folders for file in _walk(folder, _MAX_DEPTH, set())]
+    skills: dict[tuple[str, str], Skill] = {}
+    # Real files come before links to them, so that the report points at what people edit.
+    for file in sorted(files, key=lambda file: file != file.resolve()):
+        if not workspace.allows(file):
+            raise UsageError(f"{file} leads outside the workspace")
+        skill = read_skill(file)
+        skills.setdefault((skill.name, skill.text), skill)
+    return Catalog(skills.values())
+
+
+def descriptions_digest(catalog: Catalog) -> str:
+    """Changes whenever the agent would be offered something else."""
+    offers = (
+        " ".join(f"{skill.name} {skill.description} {skill.frontmatter.get('when_to_use')}".split())
+        for skill in catalog
+        if skill.offered
+    )
+    return digest(*sorted(offers))
+
+
+def _usual_files(base: Path) -> Iterator[Path]:
+    seen: set[Path] = set()
+    for place in (*USUAL_PLACES, *_plugin_places(base)):
+        yield from _walk(base / place, _MAX_DEPTH, seen)
+    yield from _walk(base, 0, set())
+
+
+def _plugin_places(base: Path) -> Iterator[str]:
+    for manifest in sorted(base.glob(".claude-plugin/*.json")):
+        try:
+            data = json.loads(read_text(manifest, limits.SKILL_BYTES))
+            for plugin in data.get("plugins", [data]):
+                source, listed = plugin.get("source", "."), plugin.get("skills", "skills")
+                if isinstance(source, str):
+                    yield from (
+                        f"{source}/{p}" for p in ([listed] if isinstance(listed, str) else listed)
+                    )
+        except (UsageError, ValueError, AttributeError, TypeError, RecursionError) as error:
+            raise UsageError(f"{manifest} is not a plugin manifest; set `skills:`") from error
+
+
+def _walk(folder: Path, depth: int, seen: set[Path]) -> Iterator[Path]:
+    """A skill's own folder is not searched further: what lies in it is its material."""
+    if folder.name.lower() == "skill.md" and folder.is_file():
+        yield folder
+    if not folder.is_dir() or (real := folder.resolve()) in seen:
+        return
+    seen.add(real)
+    entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    own = next((entry for entry in entries if entry.name.lower() == "skill.md"), None)
+    if own:
+        yield folder / own.name
+    if depth and (not own or depth == _MAX_DEPTH):
+        for entry in entries:
+            if entry.is_dir() and entry.name not in _SKIPPED:
+                yield from _walk(folder / entry.name, depth - 1, seen)

@@ -1,0 +1,89 @@
+"""`skills-eval.yaml` as a whole."""
+
+from datetime import date
+from typing import Literal, Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from skillverdict.config.cases import Case, Trials
+from skillverdict.config.fields import CaseName, Known, SkillName, Text, Texts
+from skillverdict.config.problems import Strict, suggest
+from skillverdict.config.steps import Steps
+from skillverdict.config.surfaces import BUILT_IN_EVALUATORS, Evaluator, EvaluatorName, Surface
+from skillverdict.model.result import DETERMINISTIC_CHECKS
+
+
+class Tools(Strict):
+    loaders: dict[str, Text] = Field({}, description="Tool name: the argument that names a skill.")
+    subagents: Texts = Field((), description="Tools that are really sub-agents.")
+
+
+class EvalFiles(Strict):
+    trajectories: Text = Field(description="Where each case's runs are, with `{case}` in it.")
+    files: Texts = Field((), description="Paths or globs. Default: those inside each skill.")
+    trials: Trials | None = None
+
+    @field_validator("trajectories")
+    @classmethod
+    def _differs_by_case(cls, pattern: str) -> str:
+        if "{case}" not in pattern:
+            raise ValueError("`trajectories` needs `{case}` here, as in `runs/{case}/*.jsonl`")
+        return pattern
+
+
+class Recorder(Strict):
+    harness: Literal["claude-code", "codex", "gemini-cli", "opencode"] | None = None
+    command: tuple[str, ...] = Field((), description="The agent's program and its arguments.")
+    timeout: float = Field(600, gt=0, description="Seconds for one run.")
+
+    @model_validator(mode="after")
+    def _names_an_agent(self) -> Self:
+        if not (self.harness or self.command):
+            raise ValueError("`record` needs a `harness` or a `command`")
+        return self
+
+
+class Waiver(Strict):
+    case: CaseName | None = None
+    skill: SkillName | None = None
+    check: Text | None = None
+    reason: Text
+    expires: date = Field(description="The last day on which it holds, in UTC.")
+
+    @field_validator("check")
+    @classmethod
+    def _is_a_check(cls, check: str | None, info: ValidationInfo) -> str | None:
+        known: Known | None = info.context
+        checks = [*DETERMINISTIC_CHECKS, *BUILT_IN_EVALUATORS, *(known.evaluators if known else ())]
+        if known and check and check not in checks:
+            raise ValueError(f"no check is named `{check}`{suggest(check, checks)}")
+        return check
+
+    @field_validator("expires", mode="before")
+    @classmethod
+    def _is_written_out(cls, value: object) -> object:
+        try:
+            return date.fromisoformat(value) if isinstance(value, str) else value
+        except ValueError:
+            raise ValueError("`expires` must be a date written as YYYY-MM-DD") from None
+
+    @model_validator(mode="after")
+    def _is_narrow(self) -> Self:
+        if not (self.case or self.skill):
+            raise ValueError("a waiver needs a `case` or a `skill`")
+        return self
+
+
+class Settings(Strict):
+    version: Literal[1, "1"] = 1
+    skills: Texts | None = Field(None, description="Folders of skills. Default: the usual places.")
+    external_skills: Texts = Field((), description="Skills that live outside this checkout.")
+    tools: Tools | None = None
+    record: Recorder | None = Field(None, description="How `skillverdict record` runs the agent.")
+    cases: tuple[Case, ...] = ()
+    evals: EvalFiles | None = Field(None, description="Take cases from evals.json files too.")
+    steps: dict[SkillName, Steps] = Field({}, description="Each skill's checklist.")
+    evaluators: dict[EvaluatorName, Evaluator] = Field({}, description="Judges of your own.")
+    surfaces: dict[str, Surface] = Field({}, description="Without one, no judge runs.")
+    waivers: tuple[Waiver, ...] = ()
+    block: Literal["all", "new"] = Field("all", description="`new` spares the baseline's failures.")

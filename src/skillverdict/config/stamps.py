@@ -1,0 +1,51 @@
+"""The note that `skillverdict record` leaves beside a recording: what it was made with."""
+
+import hashlib
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError
+
+from skillverdict.config.problems import Strict
+from skillverdict.model.errors import UnreadableRecording
+from skillverdict.safety import limits
+from skillverdict.safety.files import read_bytes, read_text
+
+SUFFIX = ".stamp"
+
+
+class Stamp(Strict):
+    version: Literal[1] = 1
+    recording: str | None = None
+    """The hash of the file that it describes. A stamp says nothing about any other content."""
+    prompt: str | None = None
+    catalog: str | None = None
+    skills: dict[str, str] = {}
+    failed: str | None = None
+    """Why the last attempt to record it again did not succeed."""
+
+
+def stamp_path(recording: Path) -> Path:
+    return recording.with_name(recording.name + SUFFIX)
+
+
+def recording_digest(content: bytes) -> str:
+    """Blind to the line ends that git may change at checkout."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n").strip()).hexdigest()[:16]
+
+
+def read_stamp(recording: Path) -> Stamp | None:
+    path = stamp_path(recording)
+    if not path.exists() or path.is_symlink():
+        return None
+    try:
+        stamp = Stamp.model_validate_json(read_text(path, limits.SKILL_BYTES))
+    except ValidationError as error:
+        raise UnreadableRecording(f"{path.name} is damaged or from a newer release") from error
+    if stamp.recording and stamp.recording != recording_digest(
+        read_bytes(recording, limits.RECORDING_BYTES)
+    ):
+        raise UnreadableRecording(
+            f"it changed after it was recorded; record it again, or delete {path.name}"
+        )
+    return stamp

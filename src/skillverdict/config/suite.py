@@ -1,0 +1,115 @@
+"""Everything that decides a verdict, apart from the recordings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from skillverdict.config.calibration import CalibratedSurface, Calibration
+from skillverdict.config.cases import Case
+from skillverdict.config.catalog import descriptions_digest
+from skillverdict.config.settings import Settings
+from skillverdict.config.steps import Step
+from skillverdict.config.surfaces import BUILT_IN_EVALUATORS, Limits
+from skillverdict.config.workspace import Workspace
+from skillverdict.model.judge import PROMPT_VERSION
+from skillverdict.model.report import Threshold
+from skillverdict.model.run import ToolHints
+from skillverdict.model.skill import Catalog
+
+Origin = Literal["default", "hand", "calibrated", "due"]
+
+
+@dataclass(frozen=True)
+class Suite:
+    path: Path
+    workspace: Workspace
+    settings: Settings
+    catalog: Catalog
+    cases: tuple[Case, ...]
+    """Those of the config, then those of eval files."""
+    steps: Mapping[str, tuple[Step, ...]]
+    """Each skill's checklist, from the config or from its committed file."""
+    checklist_hashes: Mapping[str, str]
+    """The version of the skill that each committed checklist was written for."""
+    calibration: Calibration | None
+    _step_lines: dict[str, list[int | None]] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def hints(self) -> ToolHints:
+        tools = self.settings.tools
+        return ToolHints(tools.loaders, frozenset(tools.subagents)) if tools else ToolHints()
+
+    @cached_property
+    def descriptions_digest(self) -> str:
+        return descriptions_digest(self.catalog)
+
+    def step_lines(self, name: str) -> list[int | None]:
+        """Where SKILL.md gives each step of the skill's checklist."""
+        if name not in self._step_lines:
+            skill = self.catalog.get(name)
+            self._step_lines[name] = [step.line_in(skill) for step in self.steps[name]]
+        return self._step_lines[name]
+
+    def has_rules(self, skill: str) -> bool:
+        return any(step.has_rule for step in self.steps.get(skill, ()))
+
+    def checklist_is_outdated(self, name: str) -> bool:
+        skill = self.catalog.get(name)
+        return skill is not None and self.checklist_hashes.get(name, skill.digest) != skill.digest
+
+    def evaluators(self, surface: str) -> tuple[str, ...]:
+        settings = self.settings.surfaces[surface]
+        if settings.evaluators:
+            return settings.evaluators
+        built_in = BUILT_IN_EVALUATORS if settings.prompted else ("selection", "following")
+        return (
+            *built_in,
+            *(() if settings.judge == "strands-report" else self.settings.evaluators),
+        )
+
+    def trials(self, case: Case) -> tuple[int, int]:
+        """k of n: the case's own, else the calibrated pair, else all of its trials."""
+        calibrated = self.calibration.trials if self.calibration else None
+        if case.min_pass or not calibrated or case.is_production:
+            return case.min_pass or case.trials or 1, case.trials or 1
+        if case.trials and case.trials < calibrated.trials:
+            return case.trials, case.trials
+        trials = case.trials or calibrated.trials
+        return -(-calibrated.min_pass * trials // calibrated.trials), trials
+
+    def required_passes(self, case: Case, found: int) -> int:
+        """With more runs than the case asks for, the same share of them must pass."""
+        required, trials = self.trials(case)
+        return -(-required * found // trials)
+
+    def calibrated_for_another(self, surface: str) -> CalibratedSurface | None:
+        """The surface's calibration, if it was made for another judge or model."""
+        stored, settings = self._calibrated(surface), self.settings.surfaces[surface]
+        fits = not stored or (stored.judge, stored.model) == (settings.judge, settings.model_id)
+        return None if fits else stored
+
+    def threshold(self, surface: str, check: str, skill: str | None) -> Threshold:
+        """Each limit comes from the first that sets it: skill, surface, calibration, default."""
+        settings = self.settings.surfaces[surface]
+        stored = None if self.calibrated_for_another(surface) else self._calibrated(surface)
+        due = stored is not None and settings.prompted and stored.prompts != PROMPT_VERSION
+        sources: list[tuple[Limits | None, Origin]] = [
+            (settings.skills.get(skill or "", {}).get(check), "hand"),
+            (settings.thresholds.get(check), "hand"),
+            (stored.evaluators.get(check) if stored else None, "due" if due else "calibrated"),
+            (self.settings.evaluators.get(check), "hand"),
+        ]
+        given = [(limits, origin) for limits, origin in sources if limits]
+        default_pass_at = 0.75 if check == "following" else 1.0
+        return Threshold(
+            pass_at=next((x.pass_at for x, _ in given if x.pass_at is not None), default_pass_at),
+            min_rate=next((x.min_rate for x, _ in given if x.min_rate is not None), 1.0),
+            origin=next(
+                (o for x, o in given if (x.pass_at, x.min_rate) != (None, None)), "default"
+            ),
+        )
+
+    def _calibrated(self, surface: str) -> CalibratedSurface | None:
+        return self.calibration.surfaces.get(surface) if self.calibration else None

@@ -1,0 +1,69 @@
+"""Missing evidence is never a pass: whatever is owed and has no result becomes undecided."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from skillverdict.config.cases import Case
+from skillverdict.config.suite import Suite
+from skillverdict.gate.obligations import obligations
+from skillverdict.model.obligation import Obligation, identity
+from skillverdict.model.report import RunRecord
+from skillverdict.model.result import Result
+
+
+def complete(
+    suite: Suite, runs: Iterable[RunRecord], results: Iterable[Result]
+) -> tuple[list[RunRecord], list[Result]]:
+    """The suite's runs and one result for each obligation, in an order that only the suite sets."""
+    given: dict[tuple[str | None, ...], Result] = {}
+    for result in results:
+        rival = given.setdefault(identity(result), result)
+        if rival is not result:
+            given[identity(result)] = min(rival, result, key=_severity)
+    by_case: dict[str, list[RunRecord]] = defaultdict(list)
+    for run in runs:
+        by_case[run.case].append(run)
+    all_runs, all_results = [], []
+    for case in suite.cases:
+        own_runs = sorted(by_case[case.name], key=lambda run: run.id)
+        owed = (each for run in own_runs for each in obligations(suite, case, run))
+        own = [given.get(identity(each)) or _missing(each) for each in owed]
+        all_runs += own_runs
+        all_results += [*own, *_about_the_case(suite, case, own_runs, own)]
+    return all_runs, all_results
+
+
+def _severity(result: Result) -> int:
+    return ("fail", "undecided", "not_applicable", "pass").index(result.outcome)
+
+
+def _missing(owed: Obligation) -> Result:
+    return owed.undecided("no-result", "this check was due and has no result")
+
+
+def _about_the_case(
+    suite: Suite, case: Case, runs: Sequence[RunRecord], results: Sequence[Result]
+) -> Iterator[Result]:
+    owed = Obligation(case.name, None, "recording", next(iter(case.wanted), None), item="case")
+    trials = suite.trials(case)[1]
+    if not runs:
+        fix = "If the suite is sharded, check that every shard finished and was downloaded."
+        yield owed.undecided("not-run", "no result for this case reached the gate", fix=fix)
+    elif len(runs) < trials and any(run.harness for run in runs):
+        reason = f"{len(runs)} of {trials} trials were found"
+        yield owed.undecided("too-few-trials", reason, fix="Record the missing trials.")
+    elif not any(_tells_something(suite, result) for result in results):
+        yield owed.undecided(
+            "nothing-checked",
+            "no routing rule, step rule or blocking judge decided anything about this case",
+            fix="Add `expect`, `forbid` or step rules for it.",
+        )
+
+
+def _tells_something(suite: Suite, result: Result) -> bool:
+    """Whether it decides the case, or already blocks it for a reason of its own."""
+    if result.surface and not suite.settings.surfaces[result.surface].blocking:
+        return False
+    if result.check in ("recording", "freshness"):
+        return result.outcome == "undecided"
+    return result.outcome != "not_applicable"

@@ -1,0 +1,153 @@
+"""Decides which failures block: after waivers, k of n trials, minimum rates and the baseline."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import TypeVar
+
+from skillverdict.config.settings import Waiver
+from skillverdict.config.suite import Suite
+from skillverdict.model.report import RunRecord, WaiverUse
+from skillverdict.model.result import Outcome, Result, Standing
+from skillverdict.safety.text import clip
+
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
+
+
+@dataclass(slots=True)
+class Entry:
+    """A result while the gate weighs it."""
+
+    result: Result
+    unit: tuple[str, str | None]
+    """What rates count: the case or, among live traces, each session."""
+    standing: Standing | None
+    outvoted: bool = False
+    """A failed trial of a case that has enough passing ones."""
+
+    @property
+    def blocking_failure(self) -> bool:
+        return self.result.outcome == "fail" and self.standing == "blocks"
+
+    def final(self) -> Result:
+        return replace(self.result, standing=self.standing) if self.standing else self.result
+
+
+def unit_outcome(entries: Sequence[Entry]) -> Outcome:
+    outcomes = {"pass" if entry.outvoted else entry.result.outcome for entry in entries}
+    worst_first: tuple[Outcome, ...] = ("fail", "undecided", "pass")
+    return next((outcome for outcome in worst_first if outcome in outcomes), "not_applicable")
+
+
+def weigh(
+    suite: Suite,
+    runs: Sequence[RunRecord],
+    results: Sequence[Result],
+    is_known: Callable[[Result], bool],
+    today: date,
+) -> tuple[list[Entry], list[WaiverUse]]:
+    """Nothing here relaxes an undecided result, apart from its surface being advisory."""
+    live = {case.name for case in suite.cases if case.cloudwatch}
+    entries = [
+        Entry(r, (r.case, r.run if r.case in live else None), _first_standing(r)) for r in results
+    ]
+    failures = [entry for entry in entries if entry.blocking_failure]
+    waivers = [_waive(waiver, failures, today) for waiver in suite.settings.waivers]
+    if failures:
+        _outvote(suite, runs, entries)
+        _apply_rates(suite, entries)
+    for entry in entries:
+        surface = entry.result.surface
+        if entry.standing == "blocks" and surface and not suite.settings.surfaces[surface].blocking:
+            entry.standing = "advisory"
+        elif entry.blocking_failure and suite.settings.block == "new" and is_known(entry.result):
+            entry.standing = "known"
+    return entries, waivers
+
+
+def _first_standing(result: Result) -> Standing | None:
+    return "blocks" if result.outcome in ("fail", "undecided") else None
+
+
+def _waive(waiver: Waiver, failures: Sequence[Entry], today: date) -> WaiverUse:
+    expired = waiver.expires < today
+    covered = [
+        entry
+        for entry in failures
+        if not expired
+        and waiver.case in (None, entry.result.case)
+        and waiver.skill in (None, entry.result.skill)
+        and waiver.check in (None, entry.result.check)
+    ]
+    for entry in covered:
+        entry.standing = "waived"
+    reason, expires = clip(waiver.reason, 300), waiver.expires.isoformat()
+    return WaiverUse(
+        waiver.case, waiver.skill, waiver.check, reason, expires, expired, len(covered)
+    )
+
+
+def _outvote(suite: Suite, runs: Sequence[RunRecord], entries: Sequence[Entry]) -> None:
+    """k of n is for noise. A stale recording is none, so freshness never gains from it."""
+    found = Counter(run.case for run in runs)
+    spare = {
+        case.name: found[case.name] - suite.required_passes(case, found[case.name])
+        for case in suite.cases
+        if not case.cloudwatch
+    }
+    noisy = (e for e in entries if spare.get(e.result.case) and e.result.check != "freshness")
+    for (case, *_), group in grouped(noisy, _question).items():
+        failing = {entry.result.run for entry in group if entry.blocking_failure}
+        decided = (e.result for e in group if e.result.check != "recording")
+        passing = {result.run for result in decided if result.outcome == "pass"} - failing
+        if passing and len(failing) <= spare[case]:
+            for entry in group:
+                if entry.blocking_failure:
+                    entry.standing, entry.outvoted = "tolerated", True
+
+
+def _question(entry: Entry) -> tuple[str, *tuple[str | None, ...]]:
+    """A trial must pass routing and steps together. Each judged check is counted by itself."""
+    result = entry.result
+    if result.surface is None:
+        return (result.case,)
+    return (result.case, result.surface, result.check, result.item or result.skill)
+
+
+def _apply_rates(suite: Suite, entries: Sequence[Entry]) -> None:
+    judged = (entry for entry in entries if entry.result.surface and entry.standing != "waived")
+    groups = grouped(judged, _rate_group)
+    for (surface, check, skill), group in groups.items():
+        units = Counter(map(unit_outcome, grouped(group, lambda entry: entry.unit).values()))
+        counted = units.total() - units["not_applicable"]
+        # Undecided cases stay in the denominator. They block by themselves, so the failures
+        # beside them block only if the rate falls short even should they all pass.
+        if units["fail"] <= spare_failures(
+            counted, suite.threshold(surface, check, skill).min_rate
+        ):
+            for entry in group:
+                if entry.blocking_failure:
+                    entry.standing = "tolerated"
+
+
+def _rate_group(entry: Entry) -> tuple[str, str, str | None]:
+    """Only a failed abstention names a skill, so its rate is the suite's."""
+    result = entry.result
+    return (
+        result.surface or "",
+        result.check,
+        None if result.check == "abstention" else result.skill,
+    )
+
+
+def spare_failures(cases: int, min_rate: float) -> int:
+    return int(cases * (1 - min_rate) + 1e-9)

@@ -1,0 +1,116 @@
+"""The report's counts: for each skill, for each case and for the suite."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from skillverdict.config.suite import Suite
+from skillverdict.gate.baseline import Baseline
+from skillverdict.gate.standing import Entry, grouped, unit_outcome
+from skillverdict.gate.statistics import interval
+from skillverdict.model.report import CaseSummary, Coverage, RunRecord, SkillSummary, Tally
+from skillverdict.model.result import DETERMINISTIC_CHECKS, Outcome, Result
+
+
+def outcome(entries: Iterable[Entry], counting: Sequence[str] = ("blocks",)) -> Outcome:
+    """What these results come to once the gate has weighed them."""
+    found = set()
+    for entry in entries:
+        if entry.standing in counting:
+            found.add(entry.result.outcome)
+        elif entry.result.outcome in ("pass", "fail"):
+            found.add("pass")
+    worst_first: tuple[Outcome, ...] = ("fail", "undecided", "pass")
+    return next((each for each in worst_first if each in found), "not_applicable")
+
+
+def skills(
+    suite: Suite, runs: Sequence[RunRecord], entries: Sequence[Entry], baseline: Baseline
+) -> tuple[SkillSummary, ...]:
+    """Skills with no case are listed too, so that nobody takes them for tested."""
+    shown = (e for e in entries if e.result.check != "recording" or e.standing)
+    by_skill = grouped(shown, lambda entry: entry.result.skill)
+    production = {case.name for case in suite.cases if case.is_production}
+    loads = Counter(name for run in runs if run.case in production for name in run.loaded)
+    names: list[str | None] = [*sorted({*suite.catalog.names, *filter(None, by_skill)})]
+    summaries = []
+    for name in names + [None] * (None in by_skill):
+        skill, own = suite.catalog.get(name), by_skill.get(name, [])
+        summaries.append(
+            SkillSummary(
+                name=name,
+                path=suite.workspace.relative(skill.path) if skill else None,
+                outcome=outcome(own),
+                tallies=_tallies(suite, name, own, baseline),
+                load_share=round(loads[name] / loads.total(), 4) if loads and name else None,
+                baseline_load_share=baseline.load_shares.get(name),
+            )
+        )
+    return tuple(summaries)
+
+
+def _tallies(
+    suite: Suite, skill: str | None, entries: Sequence[Entry], baseline: Baseline
+) -> tuple[Tally, ...]:
+    tallies = []
+    for (check, surface), group in grouped(
+        entries, lambda e: (e.result.check, e.result.surface)
+    ).items():
+        units = Counter(map(unit_outcome, grouped(group, lambda entry: entry.unit).values()))
+        tallies.append(
+            Tally(
+                check=check,
+                surface=surface,
+                passed=units["pass"],
+                failed=units["fail"],
+                undecided=units["undecided"],
+                not_applicable=units["not_applicable"],
+                outcome=outcome(group, ("blocks", "advisory")),
+                interval=interval(units["pass"], units.total() - units["not_applicable"]),
+                threshold=suite.threshold(surface, check, skill) if surface else None,
+                baseline=baseline.counts(skill, check, surface),
+            )
+        )
+    order = {check: n for n, check in enumerate((*DETERMINISTIC_CHECKS, "selection", "following"))}
+    return tuple(
+        sorted(tallies, key=lambda t: (t.surface or "", order.get(t.check, len(order)), t.check))
+    )
+
+
+def cases(suite: Suite, entries: Sequence[Entry]) -> tuple[CaseSummary, ...]:
+    by_case = grouped(entries, lambda entry: entry.result.case)
+    summaries = []
+    for case in suite.cases:
+        own = [entry for entry in by_case[case.name] if entry.standing != "advisory"]
+        trials = {entry.result.run for entry in own} - {None}
+        troubled = {entry.result.run for entry in own if entry.standing}
+        passed = len(trials - troubled)
+        # A stale trial beside a fresh one is not the agent wavering.
+        wavered = any(e.result.outcome == "fail" and e.result.check != "freshness" for e in own)
+        summaries.append(
+            CaseSummary(
+                name=case.name,
+                outcome=outcome(own),
+                expect=case.wanted if case.wanted or case.wants_no_skill else None,
+                trials=len(trials),
+                passed=passed,
+                required=suite.required_passes(case, len(trials)),
+                interval=interval(passed, len(trials)) if len(trials) > 1 else None,
+                flaky=wavered and passed > 0 and not case.is_production,
+            )
+        )
+    return tuple(summaries)
+
+
+def coverage(suite: Suite, runs: Sequence[RunRecord], results: Sequence[Result]) -> Coverage:
+    expected = [r for r in results if r.check == "routing" and (r.item or "").startswith("expect")]
+    outcomes = Counter(result.outcome for result in results)
+    return Coverage(
+        cases=len(suite.cases),
+        runs_found=len(runs),
+        runs_read=sum(run.harness is not None for run in runs),
+        loads_expected=len(expected),
+        loads_seen=sum(result.outcome == "pass" for result in expected),
+        judged=sum(result.surface is not None and result.score is not None for result in results),
+        undecided=outcomes["undecided"],
+        not_applicable=outcomes["not_applicable"],
+    )

@@ -1,0 +1,52 @@
+"""A fixed checklist for each version of a skill. It is settled before any run is seen."""
+
+from collections.abc import Sequence
+
+from skillverdict.judges import prompts
+from skillverdict.judges.outline import outline
+from skillverdict.judges.panel import Panel
+from skillverdict.judges.replies import Checklist, StepClass, StepClasses
+from skillverdict.model.skill import ChecklistStep
+from skillverdict.safety.text import redact
+
+
+def derive(panel: Panel, body: str, first_line: int | None) -> list[ChecklistStep]:
+    """Lines are counted within the body, so that editing the frontmatter costs no new call."""
+    lines = body.split("\n")
+    numbered = "\n".join(f"{n}: {line}" for n, line in enumerate(lines, 1) if line.strip())
+
+    def cites_real_lines(reply: Checklist) -> None:
+        for step in reply.steps:
+            if not (
+                0 < step.line <= len(lines) and lines[step.line - 1].strip() and step.text.strip()
+            ):
+                raise ValueError(f"it gave a step for line {step.line}, where the skill has none")
+
+    skill, room = prompts.block("skill", redact(numbered)), min(16_000, 1500 + len(body) // 3)
+    (reply,) = panel.votes(prompts.CHECKLIST, "", skill, Checklist, room, cites_real_lines, count=1)
+    steps = [ChecklistStep(step.text, step.kind, step.proof, step.line) for step in reply.steps]
+    # A numbered item that the judge passed over would otherwise never be checked.
+    cited = {step.line for step in reply.steps}
+    missed = [item for item in outline(body).numbered if cited.isdisjoint(item.lines)]
+    if steps and missed:
+        classes = classify(panel, body, [item.text for item in missed])
+        steps += [
+            ChecklistStep(item.text, found.kind, found.proof, item.lines[0])
+            for item, found in zip(missed, classes, strict=True)
+        ]
+    steps.sort(key=lambda step: step.line or 0)
+    return [s._replace(line=first_line and s.line and first_line + s.line - 1) for s in steps]
+
+
+def classify(panel: Panel, body: str, texts: Sequence[str]) -> list[StepClass]:
+    """Says what each step is and what may prove it, so that no run can argue for a lower bar."""
+
+    def answers_each(reply: StepClasses) -> None:
+        if sorted(found.step for found in reply.steps) != list(range(1, len(texts) + 1)):
+            raise ValueError("it did not classify each step exactly once")
+
+    listed = "\n".join(f"{n}. {' '.join(text.split())}" for n, text in enumerate(texts, 1))
+    skill = prompts.block("skill", redact(body)) if body else ""
+    prompt, room = skill + prompts.block("steps", redact(listed)), 300 + 50 * len(texts)
+    (reply,) = panel.votes(prompts.CLASSIFY, "", prompt, StepClasses, room, answers_each, count=1)
+    return sorted(reply.steps, key=lambda found: found.step)

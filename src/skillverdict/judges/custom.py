@@ -1,0 +1,90 @@
+"""Custom evaluators. Their placeholders mean what they mean in AgentCore's tool-call level."""
+
+import re
+
+from skillverdict.config.surfaces import PLACEHOLDER, Evaluator, Rating
+from skillverdict.judges import prompts, replies
+from skillverdict.judges.meter import DryRun
+from skillverdict.judges.panel import Panel, median
+from skillverdict.judges.subject import Subject, catalog_text
+from skillverdict.judges.timeline import RESULT_LIMITS, line
+from skillverdict.model.obligation import Obligation
+from skillverdict.model.result import Result
+from skillverdict.model.trajectory import Call
+from skillverdict.safety.quotes import cite
+from skillverdict.safety.text import clip, redact
+
+_NOT_RECORDED = "(not recorded by this harness)"
+
+
+def custom(panel: Panel, owed: Obligation, subject: Subject) -> Result:
+    """Rates the skill's load or, for a template that is not about loads, the run's worst call."""
+    evaluator, trajectory = subject.suite.settings.evaluators[owed.check], subject.run.trajectory
+    if owed.skill:
+        positions = [subject.run.loaded(owed.skill)[0].events[0]]
+        if "skill_content" in evaluator.placeholders and not subject.instructions(owed.skill):
+            reason = "neither the checkout nor the recording holds this skill's instructions"
+            return owed.undecided("no-instructions", reason)
+    else:
+        positions = [n for n, event in enumerate(trajectory.events, 1) if isinstance(event, Call)]
+    rated = []
+    for position in positions:
+        try:
+            rated.append((*_rate(panel, evaluator, subject, owed.skill, position), position))
+        except DryRun:
+            continue
+    if len(rated) < len(positions):
+        raise DryRun
+    worst = min(rated, key=lambda each: each[0].value, default=None)
+    if worst and worst[0].value < subject.pass_at(owed):
+        rating, note, position = worst
+        evidence, span = (cite(trajectory, position),), trajectory.events[position - 1].span
+        reason = f"{clip(rating.label)}: {note}"
+        return owed.failed("rated-low", reason, rating.value, evidence=evidence, span=span)
+    if trajectory.gaps and not owed.skill:
+        return owed.undecided("gap", f"a call could be missing: {clip(trajectory.gaps[0], 300)}")
+    if worst is None:
+        return owed.not_applicable("the run made no tool call")
+    rating, note, position = worst
+    span = trajectory.events[position - 1].span
+    return owed.passed(f"{clip(rating.label)}: {note}", rating.value, span=span)
+
+
+def _rate(
+    panel: Panel, evaluator: Evaluator, subject: Subject, skill: str | None, position: int
+) -> tuple[Rating, str]:
+    ratings = {rating.label.casefold(): rating for rating in evaluator.scale}
+
+    def is_on_the_scale(reply: replies.Rating) -> None:
+        if reply.label.casefold() not in ratings:
+            raise ValueError("its label is not on the scale")
+
+    def fill(match: re.Match[str]) -> str:
+        if match[1] == "invoked_skill":
+            return re.sub(r"[^\w.:-]+", " ", clip(skill or ""))
+        text = _value(match[1], evaluator, subject, skill, position)
+        return "\n" + prompts.block("recorded", text) if text else _NOT_RECORDED
+
+    scale = "\n".join(f"- {rating.label}: {rating.definition}" for rating in evaluator.scale)
+    prompt = f"{re.sub(PLACEHOLDER, fill, evaluator.template)}\n\nScale:\n{scale}"
+    votes = panel.votes(prompts.CUSTOM, "", prompt, replies.Rating, check=is_on_the_scale)
+    vote = median(votes, lambda vote: ratings[vote.label.casefold()].value)
+    return ratings[vote.label.casefold()], clip(vote.note, 300)
+
+
+def _value(
+    name: str, evaluator: Evaluator, subject: Subject, skill: str | None, position: int
+) -> str:
+    timeline = subject.timeline
+    if name == "skill_content":
+        return redact(subject.instructions(skill or "") or "")
+    if name == "available_skills":
+        return catalog_text(subject.offers) if subject.run.trajectory.catalog else ""
+    if name == "tool_turn":
+        return line(position, timeline.entries[position], RESULT_LIMITS[0])
+    if name == "user_message":
+        earlier = (e for n, e in timeline.entries.items() if n < position and e.kind == "user")
+        asked = [entry.text for entry in earlier if not (entry.event and entry.event.agent)]
+        return asked[-1] if asked else redact(timeline.request or "")
+    whole_run = "skill_content" in evaluator.placeholders
+    return timeline.text(RESULT_LIMITS[0], None if whole_run else position)

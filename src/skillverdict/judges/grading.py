@@ -1,0 +1,125 @@
+"""Grades a checklist's steps: one look at all of them, then a second at each that needs it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from skillverdict.judges import prompts
+from skillverdict.judges.evidence import Unverified, as_evidence, verify_grade
+from skillverdict.judges.meter import DryRun
+from skillverdict.judges.panel import Panel, median
+from skillverdict.judges.rating import rate
+from skillverdict.judges.replies import Grade, StepGrades
+from skillverdict.judges.timeline import RESULT_LIMITS, Timeline
+from skillverdict.model.judge import JudgeError
+from skillverdict.model.result import Evidence, StepFinding, StepStatus
+from skillverdict.model.skill import ChecklistStep
+from skillverdict.safety.text import clip, redact
+
+_WORST_FIRST = ("broken", "skipped", "undecided", "partial", "not_on_path", "covered")
+_STEPS_A_CALL = 30
+
+
+class Grading:
+    def __init__(
+        self, panel: Panel, timeline: Timeline, skill_text: str, steps: Sequence[ChecklistStep]
+    ) -> None:
+        self.panel = panel
+        self.timeline = timeline
+        self.context = prompts.block("skill", redact(skill_text)) if skill_text else ""
+        self.steps = steps
+
+    def findings(self, ruled: Mapping[int, StepFinding], pass_at: float) -> list[StepFinding]:
+        """`ruled` holds the steps that code has decided. Those never go to the judge."""
+        open_steps = [n for n, s in enumerate(self.steps) if n not in ruled and s.kind != "advice"]
+        found = {**ruled, **self._first_looks(open_steps)}
+        for n in open_steps:
+            off_its_path = found[n].status == "not_on_path" and found[n].kind == "required"
+            if found[n].status == "undecided" or off_its_path:
+                found[n] = self._second_look(n, found[n])
+                open_steps = [other for other in open_steps if other != n]
+        best = rate([finding.status for finding in found.values()])
+        if best is not None and best < pass_at:
+            for n in open_steps:
+                if found[n].status in ("broken", "skipped", "partial"):
+                    found[n] = self._second_look(n, found[n])
+        return [found[n] if n in ruled else self._within_gaps(found[n]) for n in sorted(found)]
+
+    def _first_looks(self, positions: list[int]) -> dict[int, StepFinding]:
+        size = 1 if self.panel.settings.one_step_a_call else _STEPS_A_CALL
+        found: dict[int, StepFinding] = {}
+        for start in range(0, len(positions), size):
+            try:
+                found |= self._first_look(positions[start : start + size])
+            except DryRun:
+                continue
+        if len(found) < len(positions):
+            raise DryRun
+        return found
+
+    def _first_look(self, positions: list[int]) -> dict[int, StepFinding]:
+        try:
+            return self._look(positions, RESULT_LIMITS[0])
+        except JudgeError as error:
+            if error.cause != "too-long":
+                raise
+        return self._look(positions, RESULT_LIMITS[1])
+
+    def _second_look(self, position: int, first: StepFinding) -> StepFinding:
+        """With nothing shortened. It is told of a fault in the evidence, never of a verdict."""
+        fault = first.note if first.status == "undecided" else "it needs confirming"
+        return self._look([position], None, prompts.SECOND_LOOK.format(fault=fault))[position]
+
+    def _look(
+        self, positions: list[int], limit: int | None, remark: str = ""
+    ) -> dict[int, StepFinding]:
+        steps = prompts.block("steps", "\n".join(map(self._describe, positions)))
+        run = self.timeline.block(limit)
+        # What repeats goes first, where providers can cache it: the run for single steps,
+        # and otherwise the checklist, which every run of the skill shares.
+        shared, prompt = (run, remark + steps) if len(positions) == 1 else (steps, run)
+        room = 400 + 300 * len(positions)
+        votes = self.panel.votes(prompts.GRADE, self.context + shared, prompt, StepGrades, room)
+        return {
+            n: median(
+                [self._finding(n, vote) for vote in votes], lambda f: _WORST_FIRST.index(f.status)
+            )
+            for n in positions
+        }
+
+    def _describe(self, position: int) -> str:
+        step = self.steps[position]
+        proof = "" if step.kind == "prohibition" else f", {step.proof}"
+        return f"{position + 1}. ({step.kind}{proof}) {' '.join(redact(step.text).split())}"
+
+    def _finding(self, position: int, vote: StepGrades) -> StepFinding:
+        step = self.steps[position]
+        grades = [grade for grade in vote.steps if grade.step == position + 1]
+        status: StepStatus
+        evidence: tuple[Evidence, ...] = ()
+        try:
+            if len(grades) != 1:
+                raise Unverified(f"it did not grade step {position + 1} exactly once")
+            verify_grade(grades[0], step, self.timeline)
+        except Unverified as fault:
+            status, note = "undecided", str(fault)
+        else:
+            status, note = _status(grades[0], step), clip(grades[0].note, 300)
+            evidence = as_evidence(grades[0].evidence, self.timeline)
+        return StepFinding(clip(step.text), step.line, step.kind, status, "judge", note, evidence)
+
+    def _within_gaps(self, finding: StepFinding) -> StepFinding:
+        """A recording with a gap can show that something was done, not that it was left undone."""
+        if finding.status == "undecided":
+            return replace(finding, note=f"the judge's answer was refused because {finding.note}")
+        gaps = self.timeline.run.trajectory.gaps
+        absences = ("covered",) if finding.kind == "prohibition" else ("skipped", "partial")
+        if gaps and finding.status in absences:
+            return replace(finding, status="undecided", note=clip(gaps[0]), evidence=())
+        return finding
+
+
+def _status(grade: Grade, step: ChecklistStep) -> StepStatus:
+    """A prohibition is kept or broken; there is no half of one."""
+    if step.kind == "prohibition" and grade.status in ("skipped", "partial"):
+        return "broken"
+    return grade.status

@@ -1,0 +1,85 @@
+"""Reads and checks case after case while the judges work in parallel behind."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from skillverdict.config.suite import Suite
+from skillverdict.model.report import RunRecord, Spend
+from skillverdict.model.result import Result
+from skillverdict.model.skill import Skill
+from skillverdict.pipeline.evaluation import Evaluation
+from skillverdict.pipeline.options import Options
+from skillverdict.pipeline.trials import TrialReader
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from skillverdict.pipeline.surfaces import Surfaces
+
+_RUNS_AHEAD_OF_EACH_WORKER = 8
+
+
+class Collected(NamedTuple):
+    runs: list[RunRecord]
+    results: list[Result]
+    spend: Spend = Spend()
+    notes: tuple[str, ...] = ()
+
+
+def collect(suite: Suite, options: Options, before: Mapping[str, Skill]) -> Collected:
+    reader = TrialReader(suite, options.runs)
+    evaluations = (
+        Evaluation(suite, case, trial, before)
+        for case in suite.cases
+        for trial in reader.trials(case)
+    )
+    return gather(suite, options, evaluations)
+
+
+def gather(suite: Suite, options: Options, evaluations: Iterator[Evaluation]) -> Collected:
+    """Only a window of runs is in memory at a time."""
+    surfaces = None
+    if suite.settings.surfaces:
+        from skillverdict.pipeline.surfaces import Surfaces
+
+        surfaces = Surfaces(suite, options)
+        evaluations = _judged(evaluations, surfaces, options)
+    runs, results = [], []
+    for evaluation in evaluations:
+        runs.append(evaluation.record())
+        results += evaluation.results
+    if surfaces is None:
+        return Collected(runs, results)
+    return Collected(runs, results, surfaces.meter.spend, tuple(surfaces.notes))
+
+
+def _judged(
+    evaluations: Iterator[Evaluation], surfaces: "Surfaces", options: Options
+) -> Iterator[Evaluation]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    waiting: deque[tuple[Evaluation, list[Future[Result]]]] = deque()
+    cases_done: set[str] = set()
+
+    def oldest() -> Evaluation:
+        evaluation, answers = waiting.popleft()
+        evaluation.results += [answer.result() for answer in answers]
+        cases_done.add(evaluation.case.name)
+        if options.progress:
+            options.progress(len(cases_done), len(surfaces.suite.cases))
+        return evaluation
+
+    pool = ThreadPoolExecutor(options.concurrency)
+    try:
+        for evaluation in evaluations:
+            owed = ((surfaces.judges[each.surface or ""], each) for each in evaluation.for_judges)
+            waiting.append((evaluation, [pool.submit(evaluation.ask, *task) for task in owed]))
+            if len(waiting) > options.concurrency * _RUNS_AHEAD_OF_EACH_WORKER:
+                yield oldest()
+        while waiting:
+            yield oldest()
+    finally:
+        # On an interrupt, calls under way finish and are stored; no new one starts.
+        surfaces.meter.max_calls = 0
+        pool.shutdown(cancel_futures=True)

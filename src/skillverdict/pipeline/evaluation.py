@@ -1,0 +1,107 @@
+"""One trial's results: the deterministic checks at once, then the judges."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from skillverdict.checks.freshness import Freshness
+from skillverdict.checks.routing import Routing
+from skillverdict.checks.steps import StepRules
+from skillverdict.config.cases import Case
+from skillverdict.config.suite import Suite
+from skillverdict.gate.obligations import obligations
+from skillverdict.model.judge import JudgeError
+from skillverdict.model.obligation import Obligation
+from skillverdict.model.report import RunRecord
+from skillverdict.model.result import Result
+from skillverdict.model.run import Run
+from skillverdict.model.skill import Skill
+from skillverdict.pipeline.trials import Missing, Trial
+from skillverdict.safety.text import clip, count
+
+if TYPE_CHECKING:
+    from skillverdict.judges.subject import Judge, Subject
+
+
+class Evaluation:
+    def __init__(self, suite: Suite, case: Case, trial: Trial, before: Mapping[str, Skill]) -> None:
+        self.suite = suite
+        self.case = case
+        self.trial = trial
+        self.results: list[Result] = []
+        self.for_judges: list[Obligation] = []
+        owed = list(obligations(suite, case, trial.record))
+        if isinstance(trial.run, Missing):
+            cause, reason, fix = trial.run
+            self.results = [each.undecided(cause, reason, fix=fix) for each in owed]
+        else:
+            self.run: Run = trial.run
+            self._check(owed, before)
+
+    def _check(self, owed: list[Obligation], before: Mapping[str, Skill]) -> None:
+        suite, case, run = self.suite, self.case, self.run
+        self.rules = StepRules(suite, case, run)
+        checks = {
+            "recording": self._recording,
+            "routing": Routing(case, run, suite.catalog).check,
+            "freshness": Freshness(suite, case, run, self.trial.stamp, before).check,
+            "steps": self.rules.check,
+        }
+        self.results = [checks[each.check](each) for each in owed if each.surface is None]
+        for each in owed:
+            if each.surface and (settled := self._without_a_judge(each, each.surface)):
+                self.results.append(settled)
+            elif each.surface:
+                self.for_judges.append(each)
+
+    def _recording(self, owed: Obligation) -> Result:
+        trajectory = self.run.trajectory
+        events = count(len(trajectory.events), "event")
+        return owed.passed(f"read as {trajectory.harness} {trajectory.format}, {events}")
+
+    def _without_a_judge(self, owed: Obligation, surface: str) -> Result | None:
+        own = [result for result in self.results if result.surface is None]
+        if failed := next((result for result in own if result.outcome == "fail"), None):
+            return owed.not_applicable(f"the run already failed {failed.check}")
+        if owed.check == "abstention" and self.case.wants_no_skill:
+            return owed.not_applicable("the case wants no skill")
+        if stored := self.suite.calibrated_for_another(surface):
+            return owed.undecided(
+                "not-calibrated",
+                f"{surface} was calibrated for {stored.judge} {stored.model or ''}".rstrip(),
+                fix=f"Calibrate it for its new judge: skillverdict calibrate --surface {surface}",
+            )
+        if owed.item or owed.skill is None:
+            return None
+        if not self.run.loaded(owed.skill):
+            return owed.undecided("gap", f"the recording cannot show whether {owed.skill} loaded")
+        doubts = ("unknown-version", "outdated-checklist") if owed.check == "following" else ()
+        doubt = next((r for r in own if r.skill == owed.skill and r.cause in doubts), None)
+        return owed.undecided(doubt.cause or "", doubt.reason, fix=doubt.fix) if doubt else None
+
+    def ask(self, judge: "Judge", owed: Obligation) -> Result:
+        try:
+            return judge.judge(owed, self.subject)
+        except JudgeError as error:
+            fix = error.fix
+            if error.cause == "too-long":
+                fix = "Use a judge with a longer context, or give the steps rules."
+            return owed.undecided(f"judge-{error.cause}", clip(error.reason, 400), fix=fix)
+
+    @cached_property
+    def subject(self) -> "Subject":
+        from skillverdict.judges.subject import Subject
+
+        stale = {r.skill for r in self.results if r.skill and r.cause == "stale" and r.evidence}
+        return Subject(self.suite, self.case, self.run, self.rules.decide, frozenset(stale))
+
+    def record(self) -> RunRecord:
+        """With the timeline, if somebody will want to see what went wrong."""
+        troubled = any(result.outcome in ("fail", "undecided") for result in self.results)
+        if not troubled or isinstance(self.trial.run, Missing):
+            return self.trial.record
+        from skillverdict.pipeline.excerpt import timeline_excerpt
+
+        timeline = timeline_excerpt(self.subject.timeline, self.results)
+        return replace(self.trial.record, timeline=timeline)

@@ -1,0 +1,31 @@
+"""What the caller of the gate chooses. None of it can be set from the config."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
+
+from skillverdict.model.commit import Commit
+from skillverdict.model.trajectory import Trajectory
+
+DEFAULT_CONCURRENCY = 24
+
+
+class Options(NamedTuple):
+    cases: Sequence[str] = ()
+    skills: Sequence[str] = ()
+    shard: tuple[int, int] | None = None
+    judges: bool = True
+    dry_run: bool = False
+    max_calls: int | None = None
+    max_tokens: int | None = None
+    concurrency: int = DEFAULT_CONCURRENCY
+    baseline: Path | None = None
+    base: Commit | None = None
+    base_required: bool = True
+    """False where the base was found rather than named: then it is reported if unreadable."""
+    policy_from_base: bool = False
+    runs: Mapping[str, Sequence[Trajectory]] = MappingProxyType({})
+    """By case: runs to use in place of its files."""
+    progress: Callable[[int, int], None] | None = None
+    """Called with the number of cases done and their total, while judges are at work."""
