@@ -1,0 +1,86 @@
+"""Holds a whole export in little memory. Replayed history is most of it, so text is shared."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from skillverdict.formats.otel import flat, wire
+from skillverdict.formats.otel.conventions import labels_in, logs, session_in, step_of
+from skillverdict.formats.otel.step import ACTIVITY, SEAM, Piece, Step
+
+
+class Note(NamedTuple):
+    """The content of one log record."""
+
+    time: int
+    pieces: tuple[Piece, ...]
+    split: bool
+    session: str
+    form: str
+
+
+@dataclass(slots=True)
+class Trace:
+    steps: dict[str, Step] = field(default_factory=dict)
+    notes: dict[str, list[Note]] = field(default_factory=dict)
+    flat: dict[str, list[wire.Fields]] = field(default_factory=dict)
+    """Like the others, by span id."""
+
+
+class Export:
+    def __init__(self, keep_spans: bool) -> None:
+        self.traces: defaultdict[str, Trace] = defaultdict(Trace)
+        self.losses: set[str] = set()
+        self._keep_spans = keep_spans
+        self._shared: dict[Any, Any] = {}
+        self._resource: tuple[wire.Fields, Mapping[str, str]] = ({}, {})
+
+    def add_all(self, values: Iterable[Any]) -> None:
+        for value in values:
+            for record in wire.records(value):
+                if isinstance(record, wire.Span):
+                    self._add_span(record)
+                elif isinstance(record, wire.Log):
+                    self._add_log(record)
+                else:
+                    self.losses.add(record.reason)
+        self._shared.clear()
+
+    def _add_span(self, span: wire.Span) -> None:
+        step = step_of(span, self._labels(span.origin.resource))
+        share = self._shared.setdefault
+        step.trace, step.session = share(step.trace, step.trace), share(step.session, step.session)
+        step.pieces = tuple(map(self._share, step.pieces))
+        trace = self.traces[step.trace]
+        # A span can be exported twice, once without its content.
+        twin = trace.steps.get(step.id)
+        if twin is None or len(twin.pieces) < len(step.pieces):
+            trace.steps[step.id] = step
+        if self._keep_spans:
+            trace.flat.setdefault(span.id, []).extend(flat.from_span(span))
+
+    def _add_log(self, log: wire.Log) -> None:
+        if not (log.trace and log.span and (pieces := logs.content(log))):
+            return
+        trace = self.traces[log.trace]
+        if self._keep_spans:
+            trace.flat.setdefault(log.span, []).append(flat.from_log(log))
+        step = trace.steps.get(log.span)
+        if step is None or step.kind in ACTIVITY:
+            shared, split = tuple(map(self._share, pieces)), logs.is_content_record(log)
+            note = Note(log.time, shared, split, session_in(log.attributes) or "", log.origin.form)
+            trace.notes.setdefault(log.span, []).append(note)
+
+    def _share(self, piece: Piece) -> Piece:
+        share = self._shared.setdefault
+        chunks = piece.text.split(SEAM)
+        piece = Piece(piece.side, piece.role, tuple(map(share, chunks, chunks)))
+        shared: Piece = share(piece, piece)
+        return shared
+
+    def _labels(self, resource: wire.Fields) -> Mapping[str, str]:
+        if resource != self._resource[0]:
+            labels = labels_in(resource)
+            self._resource = resource, self._shared.setdefault(frozenset(labels.items()), labels)
+        return self._resource[1]
