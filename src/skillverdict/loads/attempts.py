@@ -41,7 +41,7 @@ class _Attempt:
         if self.pages:
             pages = joined(self.pages)
             if any(map(holds_instructions, pages)):
-                excerpts = tuple(map(excerpt_of, pages))
+                excerpts = tuple(excerpt_of(page) for page in pages if not page.altered)
             elif self.via == "read":
                 return None
             else:
@@ -127,11 +127,11 @@ class Attempts:
         """The call or command that a body answers. A folder can be named unlike its skill."""
         position, command = self._commands.pop(message.agent, (0, None))
         latest = self._all[-1] if self._all else None
-        if command and (latest is None or latest.events[0] < position):
-            if under_any_name or skill_named(command.name) == skill:
-                attempt = self._start(skill_named(command.name), "injection", position, message)
-                attempt.arguments = command.arguments
-                return attempt
+        unanswered = latest is None or latest.events[0] < position
+        if command and unanswered and (under_any_name or skill_named(command.name) == skill):
+            attempt = self._start(skill_named(command.name), "injection", position, message)
+            attempt.arguments = command.arguments
+            return attempt
         if skill not in self._promised and under_any_name and latest:
             skill = latest.skill if self._promised.get(latest.skill) is latest else skill
         return self._promised.pop(skill, None)

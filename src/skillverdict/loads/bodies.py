@@ -76,7 +76,7 @@ _RESULTS = (
 )
 _OPENINGS = tuple(wrapper.opening for wrapper in _RESULTS)
 
-# Where a trailer starts, and a pattern for all of it. Strands has the first two, OpenHands the last.
+# Where a trailer starts, and a pattern for all of it. Strands has two, OpenHands one.
 _TRAILERS = (
     ("\n\nAvailable resources:\n", r"(?:  (?:(?:scripts|references|assets)/|\.\.\. ).*\n?)+"),
     ("\n\n---\n", r"(?=.)(?:Allowed tools: .*\n?)?(?:Compatibility: .*\n?)?(?:Location: .*\.md)?"),

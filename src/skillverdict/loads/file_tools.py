@@ -75,9 +75,8 @@ def _one(path: str, call: Call, output: str | None) -> Read:
     first, limit = tools.line_range(call)
     if call.status == "unanswered":
         return Read(path, "unresolved", detail="the read has no recorded result")
-    if first > 1 and output and len(output) < 500 and "\n" not in output.strip():
-        if re.search(_PAST_THE_END, output):
-            return Read(path, "loaded", (Page([], first, True),))
+    if first > 1 and output and "\n" not in output.strip() and re.search(_PAST_THE_END, output):
+        return Read(path, "loaded", (Page([], first, True),))
     if call.status == "failed":
         return Read(path, "failed", detail=output)
     if not output:

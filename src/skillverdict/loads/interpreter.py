@@ -26,6 +26,7 @@ class Interpreter:
         self._gaps: dict[str, str] = {}
         self._delegations: list[int] = []
         self._shell: Session | None = None
+        self._unparsed: list[Call] = []
 
     def run(self) -> Run:
         events: list[Event] = []
@@ -137,7 +138,26 @@ class Interpreter:
         return call
 
     def _shell_call(self, position: int, call: Call) -> None:
-        pass
+        """Most commands have nothing to do with skills, and are parsed only if a later one has."""
+        command = tools.command_of(call)
+        folder = call.cwd or tools.argument(call, tools.FOLDER_KEYS)
+        if not ("skill" in f"{folder} {command}".lower() or "\nname:" in (call.output or "")):
+            if call.name in tools.SHELLS_THAT_KEEP_STATE and ("cd " in command or "=" in command):
+                self._unparsed.append(call)
+            return
+        from skillverdict.loads.shell.session import Session  # tree-sitter is slow to import
+
+        self._shell = self._shell or Session()
+        for earlier in self._unparsed:
+            self._shell.follow(earlier)
+        self._unparsed.clear()
+        if (followed := self._shell.follow(call)) is None:
+            self._gap(call, "ran a command that is too large or too deeply nested to follow")
+            return
+        for read in followed.reads():
+            self._read(position, call, read)
+        for path in followed.writes():
+            self._attempts.wrote(path)
 
     def _read(self, position: int, call: Call, read: Read) -> None:
         if not self._attempts.read(position, call, read):

@@ -1,16 +1,57 @@
 """Everything that a run ran, for step rules."""
 
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal
+
 from skillverdict.loads import tools
-from skillverdict.model.run import Invocation, Run
+from skillverdict.loads.names import resolved
+from skillverdict.model.run import Invocation, Run, ToolHints
 from skillverdict.model.trajectory import Call
+
+if TYPE_CHECKING:
+    from skillverdict.loads.shell.session import Session
+
+_NO_HINTS = ToolHints()
+_MOST_FOLDERS = 8
 
 
 def invocations(run: Run) -> list[Invocation]:
     """Each tool call in order, and after a shell call each program in its command."""
-    found = []
+    found: list[Invocation] = []
+    session = None
     for position, call in enumerate(run.trajectory.events, 1):
-        if isinstance(call, Call):
-            names = tools.tool_names(call.name, run.trajectory)
-            status = "unknown" if call.status == "unanswered" else call.status
-            found.append(Invocation(position, names, call.input, None, status))
+        if not isinstance(call, Call):
+            continue
+        status: Literal["ok", "failed", "unknown"]
+        status = "unknown" if call.status == "unanswered" else call.status
+        names = tools.tool_names(call.name, run.trajectory.harness)
+        found.append(Invocation(position, names, call.input, None, status))
+        if tools.kind_of(call, _NO_HINTS) == "shell":
+            from skillverdict.loads.shell.session import Session  # tree-sitter is slow to import
+
+            session = session or Session()
+            found += _programs(position, call, session)
     return found
+
+
+def _programs(position: int, call: Call, session: "Session") -> Iterator[Invocation]:
+    if followed := session.follow(call):
+        for program, outcome in followed.outcomes.items():
+            names = (*_names(program.words[0], program.folder), program.name)
+            unique = tuple(dict.fromkeys(names))
+            yield Invocation(position, unique, None, program.words[1:], outcome.status)
+    else:
+        # Any word of a command that cannot be followed may have been run.
+        for word in dict.fromkeys(re.findall(r"[\w./@+-]+", tools.command_of(call))):
+            yield Invocation(position, tuple(_names(word, None)), None, (), "unknown")
+
+
+def _names(typed: str, folder: str | None) -> Iterator[str]:
+    """As typed, and every tail of its path: a skill says `scripts/x.py` wherever it lives."""
+    yield typed
+    parts = resolved(typed, folder if "." in typed or "/" in typed else None).split("/")
+    for count in range(1, min(len(parts), _MOST_FOLDERS) + 1):
+        yield "/".join(parts[-count:])
+    if "@" in typed[1:]:
+        yield typed.rpartition("@")[0]  # npx's package@version

@@ -13,6 +13,8 @@ class Page(NamedTuple):
     """The number of its first line in the file, if that is known."""
     to_end: bool
     mixed: bool = False
+    altered: bool = False
+    """A filter may have changed the lines, so they show a read but not what the file said."""
 
 
 class Read(NamedTuple):
@@ -44,7 +46,7 @@ _CUT_HEAD = (
     r"(?:Warning: truncated output .*\n|Total output lines: \d+\n)+\n?"
     r"|<persisted-output>\n.*\n+Preview .*\n"
 )
-_FRONTMATTER_KEY = (
+FRONTMATTER_KEY = (
     r"(?:name|description|license|compatibility|metadata|allowed-tools|version|author):"
 )
 
@@ -64,6 +66,10 @@ def pages_of(text: str, first: int | None, limit: int | None, mixed: bool = Fals
         if any(lines):
             pages.append(Page(lines, None if index else first, last and limit is None, mixed))
     return pages
+
+
+def is_cut(text: str) -> bool:
+    return re.search(_CUT, text, re.MULTILINE) is not None
 
 
 def _uncut_page(text: str, first: int | None, limit: int | None, mixed: bool) -> Page:
@@ -107,7 +113,9 @@ def joined(pages: Iterable[Page]) -> list[Page]:
 
 
 def _join(page: Page, later: Page) -> Page | None:
-    if page.first is None or later.first is None or page.mixed or later.mixed:
+    if page.first is None or later.first is None:
+        return None
+    if page.mixed or later.mixed or page.altered or later.altered:
         return None
     start = later.first - page.first
     shared = page.lines[start : start + len(later.lines)]
@@ -128,7 +136,7 @@ def holds_instructions(page: Page) -> bool:
     if is_whole(page):
         return bool(lines)
     opens = bool(lines) and lines[0] == "---"
-    if lines[opens:] and re.match(_FRONTMATTER_KEY, lines[opens]) or (opens and page.first == 1):
+    if (lines[opens:] and re.match(FRONTMATTER_KEY, lines[opens])) or (opens and page.first == 1):
         lines = lines[lines.index("---", 1) + 1 :] if "---" in lines[1:] else []
     return any(line != "---" and not line.startswith("#") for line in lines)
 

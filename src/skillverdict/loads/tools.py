@@ -1,11 +1,12 @@
 """What each harness calls its tools and their arguments."""
 
+import shlex
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, Literal
 
 from skillverdict.model.run import ToolHints
-from skillverdict.model.trajectory import Call, Trajectory
+from skillverdict.model.trajectory import Call
 
 Kind = Literal["loader", "lister", "reader", "editor", "writer", "shell", "delegate", "other"]
 
@@ -85,15 +86,15 @@ def hinted(name: str, hinted_names: Iterable[str]) -> str | None:
     return next((each for each in (name, _unqualified(name)) if each in hinted_names), None)
 
 
-def tool_names(name: str, trajectory: Trajectory) -> tuple[str, ...]:
+def tool_names(name: str, harness: str) -> tuple[str, ...]:
     """The recorded name, then the same without its MCP prefix."""
     names = [name, _unqualified(name)]
-    for harness, prefix in _UNDERSCORE_PREFIX.items():
+    for known, prefix in _UNDERSCORE_PREFIX.items():
         own = name in _OWN_UNDERSCORED_TOOLS
-        if harness in trajectory.harness and name.startswith(prefix) and not own:
+        if known in harness and name.startswith(prefix) and not own:
             # The server's name could hold underscores too, but so could the tool's.
             names.append(name.removeprefix(prefix).partition("_")[2])
-    if any(harness in trajectory.harness for harness in _HYPHEN_PREFIX):
+    if any(known in harness for known in _HYPHEN_PREFIX):
         names.append(name.rpartition("-")[2])
     return tuple(dict.fromkeys(filter(None, names)))
 
@@ -110,6 +111,18 @@ def argument(call: Call, keys: Iterable[str]) -> Any:
 def main_argument(call: Call, keys: Iterable[str]) -> Any:
     """Some traces record a tool's only argument bare."""
     return call.input if isinstance(call.input, str | list) else argument(call, keys)
+
+
+def command_of(call: Call) -> str:
+    """A shell call's code, whether it was given as text, as one program's words or as a list."""
+    given = main_argument(call, COMMAND_KEYS)
+    if not isinstance(given, list):
+        return given if isinstance(given, str) else ""
+    entries = [str(each.get("command") if isinstance(each, dict) else each) for each in given]
+    if argument(call, ("commands",)) or not entries:
+        return "\n".join(f"(\n{entry}\n)" for entry in entries)
+    is_words = " " not in entries[0] or entries[0].endswith(".exe")
+    return shlex.join(entries) if is_words else "\n".join(entries)
 
 
 def line_range(call: Call) -> tuple[int, int | None]:

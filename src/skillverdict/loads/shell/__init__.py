@@ -1,0 +1,1 @@
+"""Follows a recorded shell command without running it."""

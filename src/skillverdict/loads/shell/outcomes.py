@@ -1,0 +1,224 @@
+"""Works out which programs of a command ran and how they ended, from its exit code and output."""
+
+import re
+from collections import Counter
+from typing import Literal, NamedTuple
+
+from skillverdict.loads.pages import is_cut
+from skillverdict.loads.shell import tree
+from skillverdict.loads.shell.tree import Node, Program
+from skillverdict.model.trajectory import Call
+
+Result = bool | Literal["suspect"] | None
+"""Whether something succeeded, if it ran. A suspect may be what made the command fail."""
+
+_ALWAYS = dict.fromkeys(("true", ":", "echo", "printf", "set", "pwd", "sleep"), True) | {
+    "false": False
+}
+_LOUD = frozenset({"cd", "pushd", "mkdir", "chmod", "touch", "cp", "mv", "cat", "ls"})
+"""Programs that say so when they fail."""
+_LEAVES = frozenset({"exit", "return", "break", "continue"})
+_COMPLAINT = (
+    r"(?m)^(?:\S*sh(?:\.exe)?: ?(?:eval: )?(?:line \d+: |\d+: )?)?(?P<subject>[^\s:]++) ?:"
+    r"(?P<detail>.{0,500}?) (?:command not found|not found$|No such file or directory"
+    r"|Permission denied|Is a directory|can't cd|cannot execute|error: |The term )"
+)
+_OTHER_COMPLAINTS = (
+    r"command not found: (\S+)",
+    r"No module named '?([\w.]+)",
+    r"Traceback \(most recent call last\):\n  File \"([^\"\n]+)\"",
+)
+_STATUS = "$?"
+
+
+class Outcome(NamedTuple):
+    ran: bool | None
+    result: Result
+
+    @property
+    def status(self) -> Literal["ok", "failed", "unknown"]:
+        if self.ran is False or self.result is False:
+            return "failed"
+        return "ok" if self.ran and self.result != "suspect" else "unknown"
+
+
+def outcomes(script: Node, call: Call) -> dict[Program, Outcome]:
+    """For each program, in the order they start."""
+    if call.status == "unanswered":
+        return dict.fromkeys(tree.programs(script), Outcome(None, None))
+    settling = _Settling(script, call)
+    # Without an exit code, a failed call may have been refused before anything ran.
+    started = call.status == "ok" or call.exit_code is not None
+    settling.settle(script, started or None, call.status == "ok")
+    return {program: settling.outcomes[program] for program in tree.programs(script)}
+
+
+def _both(one: bool | None, other: bool | None) -> bool | None:
+    return False if one is False or other is False else one and other
+
+
+def _not(result: bool | None) -> bool | None:
+    return None if result is None else not result
+
+
+def _said(program: Program) -> str | None:
+    """The text of an `echo` that goes straight to the output."""
+    words, streams = program.words[1:], program.streams
+    shown = program.name == "echo" and streams.target is None and not streams.piped
+    text = " ".join(words).strip()
+    plain = not re.search(r"^-[neE]|[*\\~\n]|\$(?!\?)", text)
+    return text if shown and plain and text else None
+
+
+class _Settling:
+    def __init__(self, script: Node, call: Call) -> None:
+        self.outcomes: dict[Program, Outcome] = {}
+        self._code = 0 if call.status == "ok" else call.exit_code
+        self._output = output = call.output or ""
+        self._complete = call.output is not None and not is_cut(output)
+        self._lines = {line.strip() for line in output.splitlines()}
+        self._echoes = Counter(map(_said, tree.programs(script)))
+        self._expected: dict[int, bool | None] = {}
+        self._complaints: dict[str, set[str]] = {}
+        for match in re.finditer(_COMPLAINT, output):
+            self._complaints.setdefault(tree.program_name(match[1]), set()).add(match[2])
+        for pattern in _OTHER_COMPLAINTS:
+            for subject in re.findall(pattern, output):
+                self._complaints.setdefault(tree.program_name(subject), set()).add("")
+
+    def settle(self, node: Node, ran: bool | None, result: Result) -> None:
+        if not isinstance(result, bool) and (expected := self._expects(node)) is not None:
+            result = expected
+        match node:
+            case Program():
+                self.outcomes[node] = Outcome(ran, result)
+                if node.launched:
+                    self.settle(node.launched, ran, result)
+            case tree.Sequence():
+                self._sequence(node, ran, result)
+            case tree.Chain():
+                self._chain(node, ran, result)
+            case tree.Pipeline(parts, pipefail):
+                blamed: Result = "suspect" if result is False and pipefail else result
+                for part in parts:
+                    self.settle(part, ran, blamed if pipefail or part is parts[-1] else None)
+            case tree.Branch((condition, then, otherwise)):
+                holds = self._holds(node, result)
+                self.settle(condition, ran, holds)
+                self.settle(then, _both(ran, holds), result)
+                self.settle(otherwise, _both(ran, _not(holds)), result)
+            case tree.Negation((part,)):
+                self.settle(part, ran, not result if isinstance(result, bool) else result)
+            case tree.Aside((part,)):
+                self.settle(part, ran, None)
+            case tree.Loop((part,)):
+                self.settle(part, ran, result)
+
+    def _sequence(self, node: tree.Sequence, ran: bool | None, result: Result) -> None:
+        parts = node.parts
+        failing = result in (False, "suspect")
+        if node.stops_on_error and failing and len(parts) > 1:
+            self._chain(tree.Chain(parts, (True,) * (len(parts) - 1)), ran, result)
+            return
+        for part, following in zip(parts, (*parts[1:], None), strict=False):
+            if following is None:
+                self.settle(part, ran, result)
+                return
+            exits = [each for each in tree.programs(part) if each.name in _LEAVES]
+            own: Result = self._reported(following)
+            if own is None and failing and any(self._shows(each) is None for each in exits):
+                own = "suspect"
+            self.settle(part, ran, own)
+            if not (isinstance(part, tree.Loop) or self._shows(following)):
+                for each in exits:
+                    ran = _both(ran, _not(self.outcomes[each].ran))
+
+    def _chain(self, node: tree.Chain, ran: bool | None, result: Result) -> None:
+        """From the right: how the chain ended tells whether each part got its turn."""
+        earlier = self._prefixes(node)
+        for index in range(len(node.needs), 0, -1):
+            part, needs = node.parts[index], node.needs[index - 1]
+            turn = True if result is needs else self._shows(part)
+            if turn is None and result is (not needs) and self._expects(part) is needs:
+                turn = False
+            if turn is None and earlier[index - 1] is not None:
+                turn = earlier[index - 1] is needs
+            self.settle(part, _both(ran, turn), result)
+            if turn is not None:
+                result = turn is needs
+            else:
+                result = "suspect" if result in (False, "suspect") else None
+        self.settle(node.parts[0], ran, result)
+
+    def _prefixes(self, node: tree.Chain) -> list[bool | None]:
+        """What is expected of the chain up to each part."""
+        results = [self._expects(node.parts[0])]
+        for part, needs in zip(node.parts[1:], node.needs, strict=True):
+            before, own = results[-1], self._expects(part)
+            results.append(_both(before, own) if needs else _not(_both(_not(before), _not(own))))
+        return results
+
+    def _holds(self, node: tree.Branch, result: Result) -> bool | None:
+        condition, then, otherwise = node.parts
+        clues = (self._shows(then), _not(self._shows(otherwise)), self._expects(condition))
+        found = next((clue for clue in clues if clue is not None), None)
+        return True if found is None and result is False and otherwise is tree.NOTHING else found
+
+    def _expects(self, node: Node) -> bool | None:
+        """How it must have ended if it ran, whatever the exit code."""
+        if id(node) not in self._expected:
+            self._expected[id(node)] = self._expectation(node)
+        return self._expected[id(node)]
+
+    def _expectation(self, node: Node) -> bool | None:
+        match node:
+            case Program():
+                if self._complained(node):
+                    return False
+                if node.launched:
+                    return self._expects(node.launched)
+                if node.name == "exit" and node.words[1:]:
+                    return node.words[1] == "0"
+                heard = self._complete and not node.streams.quiet
+                return True if heard and node.name in _LOUD else _ALWAYS.get(node.name)
+            case tree.Sequence(parts, stops_on_error):
+                last = self._expects(parts[-1]) if parts else True
+                return None if last and stops_on_error and len(parts) > 1 else last
+            case tree.Chain():
+                return self._prefixes(node)[-1]
+            case tree.Pipeline(parts, False):
+                return self._expects(parts[-1])
+            case tree.Negation((part,)):
+                return _not(self._expects(part))
+        return None
+
+    def _complained(self, program: Program) -> bool:
+        """A complaint that names a file is about the use of the program that has that file."""
+        return any(
+            ("/" not in detail and "." not in detail) or any(w in detail for w in program.words[1:])
+            for detail in self._complaints.get(program.name, ())
+        )
+
+    def _shows(self, node: Node) -> bool | None:
+        """Whether the output or the exit code shows that it ran."""
+        if isinstance(node, tree.Sequence):
+            return next((s for part in node.parts if (s := self._shows(part)) is not None), None)
+        if not isinstance(node, Program):
+            return None
+        if node.name == "exit" and self._code is not None:
+            code = "".join(node.words[1:])
+            return False if code.isdigit() and code != str(self._code) else None
+        if not (text := _said(node)) or _STATUS in text:
+            return None
+        if text in self._lines and self._echoes[text] == 1:
+            return True
+        return False if self._complete and text not in self._output else None
+
+    def _reported(self, node: Node) -> bool | None:
+        """The status that `echo "exit: $?"` printed for the command before it."""
+        text = _said(node) if isinstance(node, Program) else None
+        if not text or _STATUS not in text:
+            return None
+        pattern = re.escape(text).replace(re.escape(_STATUS), r"(\d{1,3})", 1)
+        codes = {match[1] for line in self._lines if (match := re.fullmatch(pattern, line))}
+        return codes == {"0"} if len(codes) == 1 else None

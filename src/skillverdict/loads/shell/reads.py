@@ -1,0 +1,150 @@
+"""The SKILL.md files that a shell command showed to the agent, or tried to."""
+
+import re
+from collections.abc import Iterator
+
+from skillverdict.loads.pages import Read, is_cut, lines_of, pages_of, unnumbered
+from skillverdict.loads.shell import sharing
+from skillverdict.loads.shell.outcomes import Outcome
+from skillverdict.loads.shell.pagers import Size
+from skillverdict.loads.shell.printing import Piece, Printing, Repeat, View
+from skillverdict.loads.shell.sharing import Share
+from skillverdict.loads.shell.tree import Node, Program
+from skillverdict.model.trajectory import Call
+
+_ERROR = (
+    r"(?:\S*(?:sh|cat|sed|head|tail|nl|awk|less|more|grep|rg|Error|Content|type)|\[bat error\])"
+    r" ?:|\S+: No such file"
+)
+_MARKDOWN = r"(?:#{1,6}|[-*]|\d+\.) \S"
+_NOTHING_PRINTED = "the command printed nothing of the file"
+
+
+def reads(script: Node, outcomes: dict[Program, Outcome], call: Call) -> list[Read]:
+    output = call.output or ""
+    lines = lines_of(output)
+    whole = call.output is not None and not is_cut(output)
+    size = Size(len(lines), len(output.encode(errors="replace"))) if whole else Size(10**9, 10**9)
+    pieces = Printing(outcomes, size).of(script)
+    views = list(_views(pieces))
+    if not views:
+        return []
+    if call.output is None or call.status == "unanswered":
+        return [_unseen(view, call) for view in views if not view.guessed]
+    errors = _errors(lines, {view.operand for view in views if view.operand})
+    said = set(errors.values())
+    lines = sharing.unglued([line for line in lines if line not in said])
+    starts = sharing.starts_in(lines)
+    pieces = sharing.unrolled(pieces, lines, starts)
+    errored = {i for i, p in enumerate(pieces) if isinstance(p, View) and p.operand in errors}
+    anchored = sharing.anchors(pieces, starts, errored)
+
+    kept: list[Piece] = []
+    places: dict[int, int] = {}
+    missed: list[View] = []
+    for index, piece in enumerate(pieces):
+        if index in anchored:
+            places[len(kept)] = anchored[index]
+        elif isinstance(piece, View) and (index in errored or _printed_nothing(piece, starts)):
+            missed.append(piece)
+            continue
+        kept.append(piece)
+    trimmed = not output.endswith("\n")
+    found = [(s.view, _read(s, trimmed)) for s in sharing.shares(kept, lines, places)]
+    found += [(view, Read(view.path, "failed")) for view in missed if not view.guessed]
+    order = {id(piece): index for index, piece in enumerate(pieces)}
+    found.sort(key=lambda pair: order[id(pair[0])])
+    return _attempted([(view, read) for view, read in found if read], errors, call)
+
+
+def _views(pieces: list[Piece]) -> Iterator[View]:
+    for piece in pieces:
+        if isinstance(piece, Repeat):
+            yield from _views(piece.pieces)
+        elif isinstance(piece, View):
+            yield piece
+
+
+def _unseen(view: View, call: Call) -> Read:
+    """The recording does not hold the output."""
+    window, status = view.window, view.outcome.status
+    if status == "failed":
+        return Read(view.path, "failed")
+    if status == "ok" and not (view.quiet or window.by_pattern or window.limit):
+        return Read(view.path, "loaded")
+    answered = call.status != "unanswered"
+    return Read(
+        view.path,
+        "unresolved",
+        detail=f"the read has no recorded {'output' if answered else 'result'}",
+    )
+
+
+def _errors(lines: list[str], operands: set[str]) -> dict[str, str]:
+    """The line that complains of each file, for those that could not be read."""
+    errors: dict[str, str] = {}
+    for line in lines:
+        if ":" in line and len(line) < 1000 and re.match(_ERROR, line):
+            quoted = re.findall(r"['\"‘`]([^'\"’`]+)", line)  # noqa: RUF001
+            clauses = line.replace("can't read ", "").split(": ")
+            for word in (*quoted, *clauses, *line.split()):
+                path = word.replace("\\", "/")
+                names = [path]
+                if "Cannot find path" in line or path.startswith("/"):
+                    # An absolute path in the message may be a relative one in the command.
+                    parts = path.split("/")
+                    names += ["/".join(parts[index:]) for index in range(1, len(parts))]
+                if name := next((n for n in names if {n, f"./{n}", f"~/{n}"} & operands), None):
+                    errors |= dict.fromkeys({name, f"./{name}", f"~/{name}"} & operands, line)
+    return errors
+
+
+def _printed_nothing(view: View, starts: list[sharing.Start]) -> bool:
+    """For a view that no frontmatter in the output belongs to."""
+    if view.guessed or view.outcome.status == "failed":
+        return True
+    return bool(starts) and view.window.first == 1 and (view.quiet or not view.outcome.ran)
+
+
+def _read(share: Share, trimmed: bool) -> Read | None:
+    view, lines = share.view, share.lines
+    window, sure = view.window, view.outcome.status == "ok" and not view.quiet
+    if lines is None:
+        if sure and not (window.by_pattern or window.limit):
+            return Read(view.path, "loaded")
+        return Read(view.path, "unresolved", detail="the output does not show what was read")
+    if window.numbered:
+        lines = [text for _, text in unnumbered(lines)]
+    like_a_skill = any(re.match(_MARKDOWN, line) for line in lines)
+    if window.by_pattern and not like_a_skill:
+        return None
+    first = 1 if share.anchored else window.first
+    if not any(line.strip() for line in lines) and first in (1, None):
+        return Read(view.path, "failed")
+    if share.mixed and not share.anchored and not (like_a_skill and (sure or first != 1)):
+        return Read(view.path, "failed") if first == 1 and window.limit != 1 else None
+    if window.ragged:
+        lines = lines[first is None : -1 if window.open_ended else None]
+    text = "\n".join(lines) + ("" if (trimmed and share.last) or not lines else "\n")
+    pages = pages_of(text, first, window.limit, share.mixed)
+    if share.mixed:
+        pages = pages[:1]  # what follows a cut may be another command's
+    pages = [
+        page._replace(to_end=page.to_end and not window.open_ended, altered=window.altered)
+        for page in pages
+    ]
+    return Read(view.path, "loaded", tuple(pages))
+
+
+def _attempted(found: list[tuple[View, Read]], errors: dict[str, str], call: Call) -> list[Read]:
+    """Without the fallbacks that were never tried, as in `cat a/SKILL.md || cat b/SKILL.md`."""
+    result: list[Read] = []
+    for view, read in found:
+        if read.status != "failed":
+            result.append(read)
+        elif view.outcome.ran or view.operand in errors or not result:
+            words = call.output if call.status == "failed" else None
+            result.append(
+                read._replace(detail=errors.get(view.operand) or words or _NOTHING_PRINTED)
+            )
+    return result

@@ -1,0 +1,53 @@
+"""The shell calls of one run, with what each leaves behind for the next."""
+
+from typing import NamedTuple
+
+from skillverdict.loads import tools
+from skillverdict.loads.names import resolved
+from skillverdict.loads.pages import Read
+from skillverdict.loads.shell.launchers import WINDOWS_SHELLS
+from skillverdict.loads.shell.outcomes import Outcome, outcomes
+from skillverdict.loads.shell.printing import written_by
+from skillverdict.loads.shell.reads import reads
+from skillverdict.loads.shell.syntax import TooComplex
+from skillverdict.loads.shell.tree import Node, Program, Streams
+from skillverdict.loads.shell.walk import State, Walk
+from skillverdict.model.trajectory import Call
+
+
+class Followed(NamedTuple):
+    call: Call
+    script: Node
+    outcomes: dict[Program, Outcome]
+
+    def reads(self) -> list[Read]:
+        return reads(self.script, self.outcomes, self.call)
+
+    def writes(self) -> list[str]:
+        done = (program for program, outcome in self.outcomes.items() if outcome.status != "failed")
+        return [path for program in done for path in written_by(program)]
+
+
+class Session:
+    def __init__(self) -> None:
+        self._states: dict[str | None, State] = {}
+
+    def follow(self, call: Call) -> Followed | None:
+        """None for a command that is too large or too deeply nested to follow."""
+        before = self._states.get(call.agent, State())
+        state = before.copy()
+        folder = call.cwd or tools.argument(call, tools.FOLDER_KEYS)
+        if isinstance(folder, str):
+            state.folder = resolved(folder)
+        try:
+            windows = call.name.lower() in WINDOWS_SHELLS
+            script = Walk(state).script(tools.command_of(call), Streams(), windows)
+        except TooComplex:
+            return None
+        followed = Followed(call, script, outcomes(script, call))
+        if call.name in tools.SHELLS_THAT_KEEP_STATE:
+            if any(p.name == "cd" and o.status == "failed" for p, o in followed.outcomes.items()):
+                state.folder = before.folder
+            state.stops_on_error = False
+            self._states[call.agent] = state
+        return followed

@@ -1,0 +1,109 @@
+"""Parses with tree-sitter, and mends the places where its tree differs from what bash does."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import tree_sitter_bash
+from tree_sitter import Language, Parser
+from tree_sitter import Node as Syntax
+
+_BASH = Language(tree_sitter_bash.language())
+_JOINED = frozenset({"list", "pipeline", "redirected_statement", "negated_command"})
+_OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "!": "!"}
+REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
+NOT_ARGUMENTS = REDIRECTS | {"variable_assignment", "comment"}
+
+
+class TooComplex(Exception):
+    """The command is past a limit on size or nesting."""
+
+
+class Stage(NamedTuple):
+    """One command of a list or a pipeline."""
+
+    operators: list[str]
+    """What stands before it."""
+    body: Syntax | None
+    redirects: list[Syntax]
+
+
+def parse(command: str, windows: bool) -> Syntax:
+    if windows or re.search(r"(?i)\\SKILL\.md", command):
+        command = re.sub(r"\\+(?=[\w.])", "/", command[:1] + command[1:].replace("\\\\", "\\"))
+        command = re.sub(r"(?i)\| ?select ", "| Select-Object ", command)
+        command = re.sub(r"(?m)(^|; ?)(?:\$(\w+) ?= ?|& )", _as_bash, command)
+    return Parser(_BASH).parse(command.replace("\r\n", "\n").encode(errors="replace")).root_node
+
+
+def _as_bash(statement: re.Match[str]) -> str:
+    """PowerShell's `$name = value` and `& program`."""
+    return statement[1] + (f"{statement[2]}=" if statement[2] else "")
+
+
+def text_of(node: Syntax) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def is_joined(node: Syntax) -> bool:
+    return node.type in _JOINED
+
+
+def stages(node: Syntax) -> list[Stage]:
+    """In a row, because the parser hangs the redirect of `a && b > file` on the whole list."""
+    row: list[Stage] = []
+    operators: list[str] = []
+    for item in _in_a_row(node):
+        if item.type in _OPERATORS:
+            operators.append(_OPERATORS[item.type])
+        elif item.type in REDIRECTS and row and not operators:
+            row[-1].redirects.append(item)
+        else:
+            redirect = item.type in REDIRECTS
+            row.append(Stage(operators, None if redirect else item, [item] if redirect else []))
+            operators = []
+    return row
+
+
+def _in_a_row(node: Syntax) -> Iterator[Syntax]:
+    pending = [node]
+    while pending:
+        item = pending.pop()
+        if is_joined(item):
+            pending += reversed(item.children)
+        elif item.type != "comment":
+            yield item
+            if item.type == "heredoc_redirect":
+                pending += reversed(_after_heredoc(item))
+
+
+def _after_heredoc(heredoc: Syntax) -> list[Syntax]:
+    """The parser puts the rest of the line inside a here-document's node."""
+    return [
+        child
+        for index, child in enumerate(heredoc.children)
+        if child.type in ("pipeline", "&&", "||", *REDIRECTS)
+        or heredoc.field_name_for_child(index) == "right"
+    ]
+
+
+def sign_and_operand(redirect: Syntax) -> tuple[str, list[Syntax]]:
+    """Such as `2>` and the word after it."""
+    signs = [c for c in redirect.children if not c.is_named or c.type == "file_descriptor"]
+    operands = [child for child in redirect.children if child not in signs]
+    return "".join(map(text_of, signs)), operands[:1]
+
+
+def stray_arguments(redirect: Syntax) -> list[Syntax]:
+    """In `cat 2>/dev/null file`, the parser takes the file for a second destination."""
+    destinations = redirect.children_by_field_name("destination")
+    return destinations[1:] + redirect.children_by_field_name("argument")
+
+
+def redirected_words(redirects: list[Syntax]) -> Iterator[Syntax]:
+    """The parts of redirects in which a `$(...)` runs."""
+    for redirect in redirects:
+        if redirect.type == "heredoc_redirect":
+            yield from (child for child in redirect.children if child.type == "heredoc_body")
+        else:
+            yield redirect

@@ -1,0 +1,96 @@
+"""A shell command with its variables filled in, its loops unrolled and its launchers followed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Streams(NamedTuple):
+    """Where a program's input comes from and where its output goes."""
+
+    source: str | None = None
+    """The file after `<`."""
+    fed: str | None = None
+    """A here-document, or `$(the commands before the pipe)`."""
+    target: str | None = None
+    """The file after `>`; empty inside `$(...)`."""
+    piped: bool = False
+    quiet: bool = False
+    """Its error messages are thrown away."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Program:
+    words: tuple[str, ...]
+    """Unquoted. What cannot be expanded stays as it was written, such as `$HOME` or `$(date)`."""
+    folder: str | None
+    streams: Streams
+    launched: "Node | None" = None
+
+    @property
+    def name(self) -> str:
+        return program_name(self.words[0])
+
+
+class Sequence(NamedTuple):
+    parts: tuple["Node", ...] = ()
+    stops_on_error: bool = False
+
+
+class Pipeline(NamedTuple):
+    parts: tuple["Node", ...]
+    pipefail: bool = False
+
+
+class Chain(NamedTuple):
+    parts: tuple["Node", ...]
+    needs: tuple[bool, ...]
+    """For each part after the first: True after `&&`, False after `||`."""
+
+
+class Branch(NamedTuple):
+    parts: tuple["Node", "Node", "Node"]
+    """The condition, and what runs when it holds and when it does not."""
+
+
+class Negation(NamedTuple):
+    parts: tuple["Node"]
+
+
+class Aside(NamedTuple):
+    """Its exit status goes nowhere: it runs in the background or inside an argument."""
+
+    parts: tuple["Node"]
+
+
+class Loop(NamedTuple):
+    """Runs an unknown number of times."""
+
+    parts: tuple["Node"]
+
+
+Node = Program | Sequence | Pipeline | Chain | Branch | Negation | Aside | Loop
+
+NOTHING = Sequence()
+_UNKNOWN_CONDITION = Aside((NOTHING,))
+
+
+def perhaps(node: Node) -> Node:
+    return Branch((_UNKNOWN_CONDITION, node, NOTHING))
+
+
+def programs(node: Node) -> Iterator[Program]:
+    """In the order they start."""
+    if isinstance(node, Program):
+        yield node
+        if node.launched:
+            yield from programs(node.launched)
+    else:
+        for part in node.parts:
+            yield from programs(part)
+
+
+def program_name(word: str) -> str:
+    """The key for tables: `/usr/bin/python3.12` and `Python.exe` are both `python`."""
+    name = word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+    return "python" if name.rstrip("0123456789.") in ("python", "py") else name
