@@ -1,9 +1,9 @@
 """Every format tells the same story about the same run, as far as it can."""
 
 import pytest
+
 from formats import samples
 from formats.samples import RUNS, calls, read_one
-
 from skillverdict import loads
 from skillverdict.model.run import ToolHints
 

@@ -5,9 +5,9 @@ import shutil
 from typing import NamedTuple
 
 import pytest
+
 from formats import samples
 from formats.samples import RUNS, calls, gaps, read_one, save
-
 from skillverdict import formats
 from skillverdict.model.errors import UnreadableRecording
 

@@ -3,9 +3,9 @@
 import json
 
 import pytest
+
 from formats import samples
 from formats.samples import RUNS, calls, gaps, read_one, said
-
 from skillverdict import formats
 from skillverdict.model.trajectory import Offer, SkillNotice
 
@@ -192,11 +192,18 @@ def test_a_script_that_is_waited_for_is_followed_to_its_end():
     assert [call.output for call in calls(read_one(records))] == ["A\n"]
 
 
-def test_a_classic_command_takes_its_exit_code_from_the_event():
+@pytest.mark.parametrize("code", [1, 1.0, "1"])
+def test_a_classic_command_takes_its_exit_code_from_the_event(code):
     records = samples.values("codex.rollout-classic.jsonl")
-    records[5]["payload"]["item"] |= {"status": "failed", "exit_code": 1}
+    records[5]["payload"]["item"] |= {"exit_code": code}
     call = calls(read_one(records))[0]
     assert (call.status, call.exit_code, call.cwd) == ("failed", 1, "/repo")
+
+
+def test_an_opencode_step_that_lost_its_call_is_a_gap():
+    records = samples.values("opencode.run.jsonl")
+    del records[4]
+    assert "calls are missing before record 5" in gaps(read_one(records))
 
 
 def test_a_gemini_patch_adds_no_calls():

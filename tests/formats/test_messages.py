@@ -3,9 +3,9 @@
 import json
 
 import pytest
+
 from formats import samples
 from formats.samples import RUNS, calls, gaps, read_one, said
-
 from skillverdict import formats
 from skillverdict.model.trajectory import SpanRef, StoredScore
 
@@ -53,6 +53,7 @@ def test_malformed_arguments_stay_text():
         ([ASK, answers("lost", "A"), DONE], "message 2 holds a result whose call is missing"),
         ([asks("a", "1"), answers("1", "A"), DONE], "start of the run is missing"),
         ([{"role": "user", "content": "## Conversation Summary\n- x"}, ASK, DONE], "start of the"),
+        ([DONE], "start of the run is missing"),
         ([ASK, DONE, ASK], "before its final answer"),
         ([ASK, {**DONE, "finish_reason": "length"}], "before its final answer"),
         ([ASK, {"role": "assistant", "content": [{"type": "run_it"}]}, DONE], "(run_it)"),

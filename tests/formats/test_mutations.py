@@ -1,11 +1,11 @@
 """Whatever a recording holds, the result is well-typed runs or a refusal."""
 
 import pytest
-from formats import samples
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
+from formats import samples
 from skillverdict import formats
 from skillverdict.model.errors import UnreadableRecording
 from skillverdict.model.trajectory import Trajectory

@@ -6,9 +6,9 @@ import os
 import tracemalloc
 
 import pytest
+
 from formats import samples
 from formats.samples import RUNS, calls, gaps, read_one
-
 from skillverdict import formats
 from skillverdict.formats import scan
 from skillverdict.model.errors import UnreadableRecording
@@ -152,13 +152,36 @@ def test_only_regular_files_are_opened(tmp_path):
             formats.read(tmp_path / name, name)
 
 
+def console_spans():
+    context = {"trace_id": "0x" + "ab" * 16, "span_id": "0x" + "01" * 8}
+    attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "list_changes"}
+    times = {"start_time": "2026-05-01T09:00:00.000000Z", "end_time": "2026-05-01T09:00:01.000000Z"}
+    span = {"name": "execute_tool", "context": context, "parent_id": None, **times}
+    first = json.dumps({**span, "attributes": attributes}, indent=4)
+    return first, first.replace("01" * 8, "02" * 8).replace("list_changes", "publish_notes")
+
+
+def test_console_spans_may_stand_amid_the_agents_output(read):
+    first, second = console_spans()
+    chatter = 'Try this:\n{"a": 1}\nif (x) {\n}\n{"a": oops}\nDone.'
+    assert calls(read(f"{chatter}{first}\n{chatter}{second}\n")) == calls(read(first + second))
+    assert len(calls(read(first + second))) == 2
+    assert "cut off" in gaps(read(first + second[:-40]))
+    broken = first.replace('"name":', '"name"')
+    for damaged in (f"{broken}\n{second}", f"Hi.{broken}\n{second}", f"{second}{broken}\n{second}"):
+        with pytest.raises(UnreadableRecording, match="not valid JSON"):
+            read(damaged)
+
+
 def test_size_limits(read, monkeypatch):
     monkeypatch.setattr(limits, "GZIP_ANY_RATIO_BYTES", limits.MIB)
-    with pytest.raises(UnreadableRecording, match="once decompressed"):
+    with pytest.raises(UnreadableRecording, match="grows more than 500 times"):
         read(gzip.compress(b" " * 4 * limits.MIB))
     monkeypatch.setattr(limits, "RECORDING_BYTES", limits.MIB)
     with pytest.raises(UnreadableRecording, match="limit of 1 MiB"):
         read(b" " * 2 * limits.MIB)
+    with pytest.raises(UnreadableRecording, match="limit of 1 MiB"):
+        read(gzip.compress(b" " * 2 * limits.MIB))
 
 
 def test_arguments_past_the_depth_limit_are_refused():

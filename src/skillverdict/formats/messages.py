@@ -32,15 +32,17 @@ _SUMMARIES = (
     "Here is a summary of the conversation to date",
     "You are in the middle of a conversation that has been summarized",
 )
-# A list does not name its harness. The first of these keys that a message or block has gives it.
-_DIALECTS = {
+# A list does not name its harness. The first of these keys that is met gives it away.
+_MESSAGE_MARKS = {
     "tracking_id": ("strands", "messages"),
-    "toolUse": ("strands", "messages"),
     "lc": ("deepagents", "dumps"),
     "data": ("deepagents", "messages"),
     "additional_kwargs": ("deepagents", "messages"),
     "tool_calls": ("unknown", "chat-completions"),
     "call_id": ("openai-agents", "items"),
+}
+_BLOCK_MARKS = {
+    "toolUse": ("strands", "messages"),
     "annotations": ("openai-agents", "items"),
     "tool_use_id": ("unknown", "anthropic-messages"),
 }
@@ -72,10 +74,11 @@ def read_list(messages: Iterator[Any], source: Source) -> Trajectory:
 
 
 def _dialect(message: dict[str, Any]) -> tuple[str, str] | None:
-    keys = [*message]
+    marks = [*map(_MESSAGE_MARKS.get, message)]
     if isinstance(content := message.get("content"), list):
-        keys += (key for block in content if isinstance(block, dict) for key in block)
-    return next((_DIALECTS[key] for key in keys if key in _DIALECTS), None)
+        blocks = (block for block in content if isinstance(block, dict))
+        marks += (_BLOCK_MARKS.get(key) for block in blocks for key in block)
+    return next(filter(None, marks), None)
 
 
 def add_message(timeline: Timeline, message: dict[str, Any]) -> None:

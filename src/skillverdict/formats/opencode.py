@@ -9,6 +9,7 @@ from skillverdict.formats.timeline import ONLY_A_PART, Role, Timeline
 from skillverdict.model.trajectory import Trajectory
 
 _BOOKKEEPING = ("reasoning", "file", "patch", "snapshot", "agent", "subtask", "retry", "compaction")
+_ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
 _UNFINISHED = ("tool-calls", "length", "error", "content-filter")
 
 
@@ -37,8 +38,9 @@ def _export(export: dict[str, Any], source: Source) -> Trajectory:
         timeline.gap(ONLY_A_PART)
     for message in source.numbered("message", export["messages"]):
         info = message["info"]
-        is_reply, session.ended = info["role"] == "assistant", False
-        role: Role = "user" if not is_reply else "harness" if info.get("summary") else "assistant"
+        role, session.ended = _ROLES[info["role"]], False
+        if role == "assistant" and info.get("summary"):
+            role = "harness"
         for part in array(message["parts"]):
             session.add(part, role)
         if info.get("error"):
@@ -57,15 +59,21 @@ class _Session:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
         self.ended = False
+        self._called = False
 
     def add(self, part: dict[str, Any], role: Role) -> None:
         kind = part["type"]
         if kind == "text":
             self.timeline.say("harness" if part.get("synthetic") else role, part["text"])
         elif kind == "tool":
+            self._called = True
             self._tool(part["tool"], part["callID"], part["state"])
-        elif kind in ("step-start", "step-finish"):
-            self.ended = kind == "step-finish" and part.get("reason") not in _UNFINISHED
+        elif kind == "step-start":
+            self.ended = self._called = False
+        elif kind == "step-finish":
+            self.ended = part.get("reason") not in _UNFINISHED
+            if part.get("reason") == "tool-calls" and not self._called:
+                self.timeline.gap(f"a step's calls are missing before {self.timeline.source.place}")
         elif kind not in _BOOKKEEPING:
             self.timeline.not_understood(kind)
 

@@ -43,45 +43,56 @@ codecs.register_error("recording", _mend)
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[tuple[IO[str], int]]:
-    """The file as text, and how many characters it may hold."""
+def opened(path: Path, *, start_only: bool = False) -> Iterator[IO[str]]:
+    """The file as text, once it is known to be within the limits."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableRecording("not a regular file")
-        allowed = limits.RECORDING_BYTES
-        if status.st_size > allowed:
-            raise UnreadableRecording(f"larger than the limit of {allowed // limits.MIB} MiB")
+        _check_size(status.st_size)
         with path.open("rb") as file:
             data: Any = file
             if data.peek(2).startswith(b"\x1f\x8b"):
                 import gzip
 
                 data = gzip.GzipFile(fileobj=file)
-                grown = max(limits.GZIP_ANY_RATIO_BYTES, limits.GZIP_RATIO * status.st_size)
-                allowed = min(allowed, grown)
+                if not start_only:
+                    _check_growth(data, file)
             encoding = json.detect_encoding(data.peek(4)[:4])
             with io.TextIOWrapper(data, encoding, errors="recording") as text:
-                yield text, allowed
+                yield text
     except (EOFError, zlib.error) as error:
         raise UnreadableRecording("the gzip data is damaged or cut off") from error
     except OSError as error:
         raise UnreadableRecording(error.strerror or "the gzip data is damaged") from error
 
 
+def _check_size(size: int) -> None:
+    if size > limits.RECORDING_BYTES:
+        limit = limits.RECORDING_BYTES // limits.MIB
+        raise UnreadableRecording(f"larger than the limit of {limit} MiB")
+
+
+def _check_growth(unpacked: IO[bytes], packed: IO[bytes]) -> None:
+    """A dry run, so that a decompression bomb is refused before any of it is kept."""
+    while unpacked.read(limits.MIB):
+        _check_size(unpacked.tell())
+        if unpacked.tell() > max(limits.GZIP_ANY_RATIO_BYTES, limits.GZIP_RATIO * packed.tell()):
+            raise UnreadableRecording(f"the gzip data grows more than {limits.GZIP_RATIO} times")
+    unpacked.seek(0)
+
+
 def scan(path: Path) -> Iterator[tuple[int, Any]]:
     """Each top-level object, array of objects or `Text`, with the line that it starts on."""
-    with opened(path) as (file, allowed):
-        yield from _Scanner(file, allowed)
+    with opened(path) as file:
+        yield from _Scanner(file)
 
 
 class _Scanner:
     """Holds whole lines only, so a value that is not yet complete fails at the very end."""
 
-    def __init__(self, file: IO[str], allowed: int) -> None:
+    def __init__(self, file: IO[str]) -> None:
         self._file = file
-        self._allowed = allowed
-        self._left = allowed
         self._text = ""
         self._at = 0
         self._line = 1
@@ -109,15 +120,11 @@ class _Scanner:
         if self._ended:
             return False
         rest = self._text[self._at :]
-        wanted = min(max(_CHUNK, 8 * len(rest)), self._left + 1)
+        wanted = max(_CHUNK, 8 * len(rest))
         more = self._file.read(wanted)
         self._ended = len(more) < wanted
         if not self._ended:
-            more += self._file.readline(self._left + 1 - wanted)
-        self._left -= len(more)
-        if self._left < 0:
-            limit = self._allowed // limits.MIB
-            raise UnreadableRecording(f"larger than the limit of {limit} MiB once decompressed")
+            more += self._file.readline()
         if more:
             self._text, self._at = rest + more, 0
         return bool(more)

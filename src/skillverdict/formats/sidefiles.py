@@ -42,7 +42,7 @@ class _Head(NamedTuple):
 
 def _head(path: Path) -> _Head:
     try:
-        with opened(path) as (file, _):
+        with opened(path, start_only=True) as file:
             text = file.read(_HEAD_CHARS)
     except UnreadableRecording:
         return _Head()
@@ -87,9 +87,8 @@ def without_side_files(paths: list[Path]) -> list[Path]:
 
 def _agents_named_in(path: Path) -> Iterator[str]:
     """For side files that do not name their parent, and that no folder ties to one."""
-    with suppress(UnreadableRecording), opened(path) as (file, allowed):
-        while allowed > 0 and (line := file.readline(allowed)):
-            allowed -= len(line)
+    with suppress(UnreadableRecording), opened(path) as file:
+        for line in file:
             yield from re.findall(_AGENT_ID, line)
 
 

@@ -35,6 +35,7 @@ _CALL_KINDS = r"(?i)tool|call|function|command|exec|skill|(?<![a-z])action|obser
 _CALL_KEYS = (
     r"(?i)(tool|function|skill)_?(name|calls?|use|result|response|invocations?)?s?"
     r"|(tool_?)?(call|use|tool)_?id|command|arguments|args|input|parameters|action|observation"
+    r"|role"
 )
 
 
@@ -98,7 +99,7 @@ class Timeline:
             self.gap(f"{self.source.place} holds a result whose call is missing")
             return
         name, arguments, _, _, place, agent, span, id, known_code, cwd = self._call_at(index)
-        code = exit_code if type(exit_code) is int else known_code
+        code = known_code if exit_code is None else int(exit_code)
         status: Literal["ok", "failed"] = "failed" if failed or code else "ok"
         output, span = optional_string(output), self.span or span
         self.events[index] = Call(
@@ -111,7 +112,7 @@ class Timeline:
         call = self._call_at(index)
         self.events[index] = call._replace(
             status="failed" if failed else call.status,
-            exit_code=exit_code if type(exit_code) is int else None,
+            exit_code=None if exit_code is None else int(exit_code),
             cwd=optional_string(cwd),
         )
 
@@ -165,12 +166,13 @@ class Timeline:
                 self.gap(f"in the side file {clip(file)}, {gap}")
 
     def require_start(self) -> None:
-        """For formats that record the prompt: a call before any prompt means lost history."""
+        """For formats that record the prompt: a call or answer without one means lost history."""
         for event in self.events:
             if isinstance(event, Call):
-                self.gap(NO_START)
-            if not isinstance(event, Message) or event.role in ("user", "harness"):
+                break
+            if isinstance(event, Message) and event.role in ("user", "harness"):
                 return
+        self.gap(NO_START)
 
     def finish(self, *, ended: bool | None = None, **fields: Any) -> Trajectory:
         """`ended` is for formats that mark the end of a turn; the others must end in an answer."""
