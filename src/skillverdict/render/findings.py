@@ -1,0 +1,153 @@
+"""Failed and undecided results as a reader wants them: each problem once, the worst first."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from skillverdict.model.report import Report
+from skillverdict.model.result import FAILED_STEP, Evidence, Result, Standing, StepFinding
+from skillverdict.render.plain import listing
+from skillverdict.safety.text import count, shorten
+
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+
+STANDINGS: dict[Standing, str] = {
+    "blocks": "blocks",
+    "tolerated": "within the thresholds",
+    "waived": "waived",
+    "known": "already in the baseline",
+    "advisory": "advisory",
+}
+_MOST_DETAILS = 6
+_MOST_QUOTES = 3
+
+
+class Detail(NamedTuple):
+    text: str
+    line: int | None = None
+    evidence: Sequence[Evidence] = ()
+
+
+class Finding(NamedTuple):
+    subject: str
+    """The case, or how many there are."""
+    check: str
+    skill: str | None
+    path: str | None
+    line: int | None
+    reason: str
+    details: Sequence[Detail]
+    evidence: Sequence[Evidence]
+    where: str
+    """The recordings or cases that it was seen in."""
+    diff: str | None
+    fix: str | None
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
+
+
+def check_name(check: str, surface: str | None) -> str:
+    return f"{check} on {surface}" if surface else check
+
+
+def step_text(step: StepFinding) -> str:
+    return f"{step.status.replace('_', ' ')} “{step.step}”" + f": {step.note}" * bool(step.note)
+
+
+def case_names(results: Iterable[Result]) -> dict[str, None]:
+    return dict.fromkeys(result.case for result in results)
+
+
+class Findings:
+    """Groups every problem at once, and describes a group only when it is to be shown."""
+
+    def __init__(self, report: Report) -> None:
+        self._paths = {skill.name: skill.path for skill in report.skills}
+        self._trials = {case.name: case.trials for case in report.cases}
+        troubled = (r for r in report.results if r.outcome in ("fail", "undecided"))
+        groups = grouped(_worst_runs_first(list(troubled)), _problem).values()
+        kinds = grouped(groups, lambda g: g[0].outcome if blocks(g[0]) else "spared")
+        self.failures = kinds.get("fail", [])
+        self.undecided = kinds.get("undecided", [])
+        self.spared = kinds.get("spared", [])
+
+    def describe(self, group: Sequence[Result]) -> Finding:
+        first, cases = group[0], case_names(group)
+        checks = dict.fromkeys(check_name(r.check, r.surface) for r in group)
+        skill = first.skill if all(result.skill == first.skill for result in group) else None
+        details = list(_steps(first) if first.outcome == "fail" else _other_reasons(group))
+        if len(details) > _MOST_DETAILS + 1:
+            details[_MOST_DETAILS:] = [Detail(f"and {len(details) - _MOST_DETAILS:,} more")]
+        quoted = [*first.evidence]
+        # The reason already tells of the one step that a rule found missing.
+        if len(details) == 1 and first.steps and details[0].text == first.reason:
+            quoted += details.pop().evidence
+        return Finding(
+            subject=first.case if len(cases) == 1 else count(len(cases), "case"),
+            check=listing(checks, 3),
+            skill=skill,
+            path=self._paths.get(skill),
+            line=first.line if skill else None,
+            reason=first.reason,
+            details=details,
+            evidence=list(dict.fromkeys(quoted))[:_MOST_QUOTES],
+            where=self._where(group),
+            diff=first.diff and shorten(first.diff, 3000),
+            fix=first.fix,
+        )
+
+    def _where(self, group: Sequence[Result]) -> str:
+        first, cases = group[0], case_names(group)
+        if len(cases) > 1:
+            quoted = f"; quoted from `{first.run}`" if first.evidence else ""
+            return f"In {listing(cases)}{quoted}"
+        runs = dict.fromkeys(f"`{result.run}`" for result in group if result.run)
+        if not runs or (len(runs) == 1 and first.run and first.run in first.reason):
+            return ""
+        trials = self._trials.get(first.case, 1)
+        share = f"{len(runs):,} of {trials:,} runs: " if trials > 1 else ""
+        return f"In {share}{listing(runs, 3)}"
+
+
+def blocks(result: Result) -> bool:
+    return result.outcome in ("fail", "undecided") and result.standing in ("blocks", None)
+
+
+def _worst_runs_first(results: Sequence[Result]) -> Iterator[Result]:
+    """Cases keep their order. Among a case's trials or live sessions, the lowest scores lead."""
+    for own in grouped(results, lambda result: result.case).values():
+        lost: dict[str | None, float] = defaultdict(float)
+        for result in own:
+            lost[result.run] -= 0 if result.score is None else 1 - result.score
+        yield from sorted(own, key=lambda result: lost[result.run])
+
+
+def _problem(result: Result) -> Hashable:
+    """Equal for results that one change would mend."""
+    if result.outcome == "undecided":
+        return (result.standing, result.cause or result.reason, result.fix)
+    if result.check == "freshness":
+        return (result.standing, result.skill, result.reason, result.diff, result.fix)
+    missed = tuple(step.step for step in result.steps if step.status in FAILED_STEP)
+    # A judge words the same fault differently each time.
+    fault = (result.cause, missed) if result.surface else result.reason
+    about = (result.case, result.skill, result.check, result.surface, result.item)
+    return (result.standing, about, fault)
+
+
+def _steps(result: Result) -> Iterator[Detail]:
+    for step in result.steps:
+        if step.status not in ("covered", "not_on_path"):
+            yield Detail(step_text(step), step.line, step.evidence[:_MOST_QUOTES])
+
+
+def _other_reasons(group: Sequence[Result]) -> Iterator[Detail]:
+    _, *others = grouped(group, lambda result: result.reason).items()
+    for reason, results in others:
+        yield Detail(f"{listing(case_names(results), 3)}: {reason}")

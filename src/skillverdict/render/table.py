@@ -1,0 +1,120 @@
+"""The skills table: one row a skill, one column for each check on each surface."""
+
+from collections import Counter
+from typing import Literal, NamedTuple
+
+from skillverdict.model.report import Report, SkillSummary, Tally, Threshold
+from skillverdict.model.result import DETERMINISTIC_CHECKS, Outcome
+from skillverdict.render.findings import check_name, grouped
+
+Mark = Literal["pass", "fail", "undecided", "not_applicable", "spared"]
+"""An outcome, or `spared` for trouble that does not block."""
+
+NO_SKILL = "(no skill)"
+WORST_FIRST: tuple[Mark, ...] = ("fail", "undecided", "spared", "not_applicable", "pass")
+_ORIGINS = {
+    "default": "default",
+    "hand": "set by hand",
+    "calibrated": "calibrated",
+    "due": "calibration due",
+}
+_CHECKS = (*DETERMINISTIC_CHECKS, "selection", "following")
+_ALWAYS_SHOWN = 10
+
+
+class Cell(NamedTuple):
+    text: str
+    mark: Mark | None = None
+    note: str = ""
+
+
+class Row(NamedTuple):
+    skill: SkillSummary
+    name: Cell
+    cells: list[Cell]
+
+
+def threshold_text(threshold: Threshold) -> str:
+    rate = f" in {threshold.min_rate * 100:.4g}%" if threshold.min_rate < 1 else ""
+    return f"≥ {threshold.pass_at:g}{rate}, {_ORIGINS[threshold.origin]}"
+
+
+class Table:
+    def __init__(self, report: Report) -> None:
+        self._advisory = {surface.name for surface in report.surfaces if not surface.blocking}
+        self._shares = any(skill.load_share is not None for skill in report.skills)
+        tallies = grouped((t for s in report.skills for t in s.tallies), _column)
+        # A column's head gives the threshold that most skills have, and a cell any other.
+        self._usual = {
+            column: Counter(tally.threshold for tally in tallies[column]).most_common(1)[0][0]
+            for column in sorted(tallies, key=_column_order)
+        }
+        self.head = [self._head(*column) for column in self._usual]
+        self.head += [Cell("Share of loads")] * self._shares
+        self.skills = sorted(report.skills, key=lambda skill: WORST_FIRST.index(_mark(skill)))
+
+    def split(self) -> tuple[list[SkillSummary], list[SkillSummary]]:
+        """The skills to show and, where there are many, those that are fine and unchanged."""
+        if len(self.skills) <= _ALWAYS_SHOWN:
+            return self.skills, []
+        quiet = grouped(self.skills, lambda s: _mark(s) == "pass" and not any(map(_was, s.tallies)))
+        return quiet.get(False, []), quiet.get(True, [])
+
+    def row(self, skill: SkillSummary) -> Row:
+        own = {_column(tally): self._cell(tally) for tally in skill.tallies}
+        cells = [own.get(column, Cell("")) for column in self._usual]
+        cells += [_share(skill)] * self._shares
+        note = "untested" * (skill.outcome == "not_applicable" and _mark(skill) != "spared")
+        return Row(skill, Cell(skill.name or NO_SKILL, _mark(skill), note), cells)
+
+    def _head(self, check: str, surface: str | None) -> Cell:
+        threshold = self._usual[check, surface]
+        notes = [threshold_text(threshold)] if threshold else []
+        notes += ["advisory"] * (surface in self._advisory)
+        title = check_name(check, surface)
+        return Cell(title[:1].upper() + title[1:], note=", ".join(notes))
+
+    def _cell(self, tally: Tally) -> Cell:
+        if not _counted(tally):
+            return Cell("n/a", note=_was(tally))
+        notes = [f"{tally.undecided:,} undecided" * bool(tally.undecided), _was(tally)]
+        if tally.threshold and tally.threshold != self._usual[_column(tally)]:
+            notes.append(threshold_text(tally.threshold))
+        outcome: Outcome = "pass" if tally.surface in self._advisory else tally.outcome
+        mark: Mark = "spared" if outcome == "pass" and _troubled(tally) else outcome
+        return Cell(f"{tally.passed:,}/{_counted(tally):,}", mark, "; ".join(filter(None, notes)))
+
+
+def _column(tally: Tally) -> tuple[str, str | None]:
+    return tally.check, tally.surface
+
+
+def _column_order(column: tuple[str, str | None]) -> tuple[str, int, str]:
+    check, surface = column
+    return surface or "", _CHECKS.index(check) if check in _CHECKS else len(_CHECKS), check
+
+
+def _counted(tally: Tally) -> int:
+    return tally.passed + tally.failed + tally.undecided
+
+
+def _troubled(tally: Tally) -> bool:
+    return bool(tally.failed or tally.undecided)
+
+
+def _mark(skill: SkillSummary) -> Mark:
+    blocking = skill.outcome in ("fail", "undecided")
+    return "spared" if not blocking and any(map(_troubled, skill.tallies)) else skill.outcome
+
+
+def _was(tally: Tally) -> str:
+    if tally.baseline in (None, (tally.passed, _counted(tally))):
+        return ""
+    return "was {:,}/{:,}".format(*tally.baseline or ())
+
+
+def _share(skill: SkillSummary) -> Cell:
+    if skill.load_share is None:
+        return Cell("")
+    now, before = f"{skill.load_share:.0%}", skill.baseline_load_share
+    return Cell(now, note="" if before is None or f"{before:.0%}" == now else f"was {before:.0%}")

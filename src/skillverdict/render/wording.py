@@ -1,0 +1,144 @@
+"""The sentences that the comment, the terminal and the page share. Nothing here is escaped."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from skillverdict.model.report import CaseSummary, Change, LintFinding, Report, WaiverUse
+from skillverdict.model.result import Evidence, Result
+from skillverdict.render.findings import STANDINGS, Findings, check_name, grouped
+from skillverdict.safety.text import count
+
+_CHANGES: dict[str, str] = {
+    "newly_failing": "Newly failing",
+    "fixed": "Fixed",
+    "removed": "Removed cases",
+    "new": "New cases",
+}
+_SEVERITIES = ("error", "warning", "hint")
+
+
+class Line(NamedTuple):
+    text: str
+    path: str | None = None
+    line: int | None = None
+
+
+class Topic(NamedTuple):
+    title: str
+    total: int
+    lines: Iterator[Line]
+    """Worded only as they are taken."""
+    folded: bool = False
+
+
+def weakened(report: Report) -> str | None:
+    if not (report.base and report.base.weakenings):
+        return None
+    ways = count(len(report.base.weakenings), "way")
+    applied = " The base's policy was applied to this run." * report.base.policy_from_base
+    return f"This change weakens its own gate in {ways}.{applied}"
+
+
+def unreadable_base(report: Report) -> str | None:
+    if not report.base or report.base.unreadable is None:
+        return None
+    return (
+        f"The base could not be read, so a weakened gate would go unseen: {report.base.unreadable}"
+    )
+
+
+def coverage(report: Report) -> str:
+    seen = report.coverage
+    parts = [
+        count(seen.cases, "case"),
+        f"{seen.runs_read:,} of {count(seen.runs_found, 'run')} read",
+    ]
+    if seen.loads_expected:
+        parts.append(f"{seen.loads_seen:,} of {count(seen.loads_expected, 'expected load')} seen")
+    parts += [f"{count(seen.judged, 'result')} judged", f"{seen.undecided:,} undecided"]
+    return " · ".join([*parts, f"{seen.not_applicable:,} not applicable"])
+
+
+def provenance(report: Report) -> Iterator[str]:
+    """Who judged, what it cost, and what it was compared with."""
+    for surface in report.surfaces[:10]:
+        model = f" `{surface.model}`" if surface.model else ""
+        advisory = "" if surface.blocking else ", advisory"
+        yield f"Surface {surface.name}: {surface.judge}{model}{advisory}."
+    spend = report.spend
+    if spend.calls or spend.stored:
+        tokens = f"{spend.input_tokens:,} tokens in, {spend.output_tokens:,} out"
+        calls, stored = count(spend.calls, "judge call"), count(spend.stored, "stored answer")
+        yield f"{calls} ({tokens}), {stored}."
+    if report.base and report.base.unreadable is None and not report.base.weakenings:
+        yield f"The gate is no weaker than at `{report.base.ref}`."
+    if report.changes == ():
+        yield "No result differs from the baseline."
+
+
+def trials(case: CaseSummary) -> str:
+    text = f"{case.passed:,} of {count(case.trials, 'trial')} passed, {case.required:,} needed"
+    if case.interval:
+        text += f" (95% interval {case.interval[0]:.0%} to {case.interval[1]:.0%})"
+    return text
+
+
+def topics(report: Report, findings: Findings) -> list[Topic]:
+    """All that is worth knowing besides the blocking results, most pressing first."""
+    flaky = [case for case in report.cases if case.flaky]
+    changes = grouped(report.changes or (), lambda change: str(change.kind))
+    uncovered = report.base.uncovered_skills if report.base else ()
+    outdated = report.base.outdated_cases if report.base else ()
+    lint = sorted(report.lint, key=lambda finding: _SEVERITIES.index(finding.severity))
+    found = [
+        Topic("Waivers", len(report.waivers), map(_waiver, report.waivers)),
+        *(
+            Topic(title, len(own), map(_change, own), folded=kind == "new")
+            for kind, title in _CHANGES.items()
+            if (own := changes.get(kind))
+        ),
+        Topic("Changed skills that no case covers", len(uncovered), map(Line, uncovered)),
+        Topic("Cases recorded before a description changed", len(outdated), map(Line, outdated)),
+        Topic("Flaky cases", len(flaky), (Line(f"{c.name}: {trials(c)}") for c in flaky)),
+        Topic(
+            "Not blocking", len(findings.spared), (_spared(findings, g) for g in findings.spared)
+        ),
+        Topic("Lint", len(lint), map(_lint, lint), not any(f.severity == "error" for f in lint)),
+    ]
+    return [topic for topic in found if topic.total]
+
+
+def _waiver(waiver: WaiverUse) -> Line:
+    scope = {"case": waiver.case, "skill": waiver.skill, "check": waiver.check}
+    what = ", ".join(f"{kind} {name}" for kind, name in scope.items() if name) or "everything"
+    if waiver.expired:
+        return Line(f"{what}: expired on {waiver.expires} and waives nothing. {waiver.reason}")
+    covered = count(waiver.waived, "failure")
+    return Line(f"{what}: {covered} waived until {waiver.expires}. {waiver.reason}")
+
+
+def _change(change: Change) -> Line:
+    if change.check is None:
+        return Line(change.case)
+    skill = f"{change.skill}, " if change.skill else ""
+    return Line(f"{change.case}: {skill}{check_name(change.check, change.surface)}")
+
+
+def _spared(findings: Findings, group: Sequence[Result]) -> Line:
+    found, first = findings.describe(group), group[0]
+    why = STANDINGS[first.standing or "blocks"] + ", undecided" * (first.outcome == "undecided")
+    about = " · ".join(filter(None, (found.subject, found.skill, found.check)))
+    return Line(f"{about} ({why}): {found.reason}", found.path, found.line)
+
+
+def _lint(finding: LintFinding) -> Line:
+    text = f"{finding.severity} in {finding.skill}: {finding.message} ({finding.rule})"
+    return Line(text, finding.path, finding.line)
+
+
+def place(path: str, line: int | None) -> str:
+    return f"{path}:{line}" if line else path
+
+
+def cited(evidence: Evidence) -> str:
+    return f"Event {evidence.event}, {evidence.place}"
