@@ -14,6 +14,7 @@ from skillverdict.model.report import EXIT_STATUS, Report
 from skillverdict.pipeline import outputs
 from skillverdict.pipeline.check import check
 from skillverdict.pipeline.options import Options
+from skillverdict.render.terminal import terminal
 from skillverdict.safety.text import count
 
 
@@ -47,7 +48,7 @@ def gate_options(suite: Suite, base: str | None, no_judges: bool, **flags: Any) 
 
 def finish(report: Report, out: Path) -> NoReturn:
     outputs.write(report, out)
-    click.echo(f"{report.verdict}: {report.headline}")
+    click.echo(terminal(report, str(out)))
     sys.exit(EXIT_STATUS[report.verdict])
 
 

@@ -8,10 +8,11 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
+from skillverdict.gate.standing import grouped
 from skillverdict.model.report import Report, SkillSummary
 from skillverdict.model.result import Evidence, Result
 from skillverdict.render import markdown, wording
-from skillverdict.render.findings import Findings, case_names, check_name, grouped
+from skillverdict.render.findings import Findings, case_names, check_name
 from skillverdict.render.markdown import Markdown, prose
 from skillverdict.render.plain import listing, one_line
 from skillverdict.render.table import Cell, Mark, Table
@@ -101,7 +102,7 @@ class _Parts:
 
     def needed(self) -> Iterator[_Section]:
         report = self.report
-        weakenings = report.base.weakenings if report.base else ()
+        weakenings = wording.weakenings(report)
         yield _Section("", len(weakenings), (f"> - {prose(text)}\n" for text in weakenings))
         scope = [wording.coverage(report), *report.notes]
         yield _Section("", len(scope), (f"{prose(text)}\n\n" for text in scope))

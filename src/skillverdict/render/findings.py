@@ -1,16 +1,14 @@
 """Failed and undecided results as a reader wants them: each problem once, the worst first."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
+from skillverdict.gate.standing import grouped
 from skillverdict.model.report import Report
 from skillverdict.model.result import FAILED_STEP, Evidence, Result, Standing, StepFinding
 from skillverdict.render.plain import listing
 from skillverdict.safety.text import count, shorten
-
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
 
 STANDINGS: dict[Standing, str] = {
     "blocks": "blocks",
@@ -44,12 +42,9 @@ class Finding(NamedTuple):
     diff: str | None
     fix: str | None
 
-
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups: dict[K, list[T]] = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return groups
+    @property
+    def about(self) -> str:
+        return " · ".join(filter(None, (self.subject, self.check, self.skill)))
 
 
 def check_name(check: str, surface: str | None) -> str:
@@ -71,7 +66,7 @@ class Findings:
         self._paths = {skill.name: skill.path for skill in report.skills}
         self._trials = {case.name: case.trials for case in report.cases}
         troubled = (r for r in report.results if r.outcome in ("fail", "undecided"))
-        groups = grouped(_worst_runs_first(list(troubled)), _problem).values()
+        groups = grouped(worst_runs_first(list(troubled)), _problem).values()
         kinds = grouped(groups, lambda g: g[0].outcome if blocks(g[0]) else "spared")
         self.failures = kinds.get("fail", [])
         self.undecided = kinds.get("undecided", [])
@@ -119,7 +114,7 @@ def blocks(result: Result) -> bool:
     return result.outcome in ("fail", "undecided") and result.standing in ("blocks", None)
 
 
-def _worst_runs_first(results: Sequence[Result]) -> Iterator[Result]:
+def worst_runs_first(results: Sequence[Result]) -> Iterator[Result]:
     """Cases keep their order. Among a case's trials or live sessions, the lowest scores lead."""
     for own in grouped(results, lambda result: result.case).values():
         lost: dict[str | None, float] = defaultdict(float)

@@ -5,9 +5,10 @@ from collections.abc import Collection
 from itertools import islice
 
 _COLOUR = r"\x1b\[[0-9;]*m"
-# Controls other than tab and newline, text-direction overrides, and what UTF-8 or XML cannot hold.
+# Controls other than tab and newline, invisible spaces, direction overrides, and what XML refuses.
 _UNPRINTABLE = (
-    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff]"
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069"
+    r"\ufeff\ufffe\uffff]"
 )
 
 

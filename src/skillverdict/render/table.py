@@ -3,15 +3,17 @@
 from collections import Counter
 from typing import Literal, NamedTuple
 
+from skillverdict.gate.standing import grouped
 from skillverdict.model.report import Report, SkillSummary, Tally, Threshold
 from skillverdict.model.result import DETERMINISTIC_CHECKS, Outcome
-from skillverdict.render.findings import check_name, grouped
+from skillverdict.render.findings import check_name
 
 Mark = Literal["pass", "fail", "undecided", "not_applicable", "spared"]
 """An outcome, or `spared` for trouble that does not block."""
 
 NO_SKILL = "(no skill)"
 WORST_FIRST: tuple[Mark, ...] = ("fail", "undecided", "spared", "not_applicable", "pass")
+SYMBOLS: dict[Mark, str] = dict(zip(WORST_FIRST, "✗?!·✓", strict=True))
 _ORIGINS = {
     "default": "default",
     "hand": "set by hand",

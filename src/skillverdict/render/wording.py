@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from skillverdict.gate.standing import grouped
 from skillverdict.model.report import CaseSummary, Change, LintFinding, Report, WaiverUse
 from skillverdict.model.result import Evidence, Result
-from skillverdict.render.findings import STANDINGS, Findings, check_name, grouped
+from skillverdict.render.findings import STANDINGS, Findings, check_name
 from skillverdict.safety.text import count
 
 _CHANGES: dict[str, str] = {
@@ -29,6 +30,10 @@ class Topic(NamedTuple):
     lines: Iterator[Line]
     """Worded only as they are taken."""
     folded: bool = False
+
+
+def weakenings(report: Report) -> Sequence[str]:
+    return report.base.weakenings if report.base else ()
 
 
 def weakened(report: Report) -> str | None:
@@ -127,8 +132,7 @@ def _change(change: Change) -> Line:
 def _spared(findings: Findings, group: Sequence[Result]) -> Line:
     found, first = findings.describe(group), group[0]
     why = STANDINGS[first.standing or "blocks"] + ", undecided" * (first.outcome == "undecided")
-    about = " · ".join(filter(None, (found.subject, found.skill, found.check)))
-    return Line(f"{about} ({why}): {found.reason}", found.path, found.line)
+    return Line(f"{found.about} ({why}): {found.reason}", found.path, found.line)
 
 
 def _lint(finding: LintFinding) -> Line:
@@ -140,5 +144,13 @@ def place(path: str, line: int | None) -> str:
     return f"{path}:{line}" if line else path
 
 
+def alerts(report: Report) -> list[str]:
+    return [text for text in (unreadable_base(report), weakened(report)) if text]
+
+
 def cited(evidence: Evidence) -> str:
     return f"Event {evidence.event}, {evidence.place}"
+
+
+def quoted(evidence: Evidence) -> str:
+    return f"{cited(evidence)}: {evidence.quote}"

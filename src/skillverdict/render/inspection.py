@@ -1,0 +1,130 @@
+"""One run as `skillverdict inspect` shows it. Unlike a report, a run is not yet redacted."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
+
+import click
+
+from skillverdict.model.run import Run, SkillLoad
+from skillverdict.model.trajectory import Call, Event, Message
+from skillverdict.render.plain import for_log, printable
+from skillverdict.safety.quotes import WITHHELD, event_text, input_text
+from skillverdict.safety.text import MASK, clip, count, redact
+
+_ROUTES = {"tool": "a skill tool", "read": "reading SKILL.md", "injection": "injection"}
+_COLOURS = {"loaded": "green", "failed": "red", "unresolved": "yellow", "unanswered": "yellow"}
+_SECRET_KEYS = ("authorization", "cookie", "credentials", "secrets")
+_INDENT = " " * 17
+
+
+def as_json(run: Run) -> str:
+    trajectory = run.trajectory
+    catalog = trajectory.catalog
+    recorded = {
+        "session": trajectory.session,
+        "harness": trajectory.harness,
+        "format": trajectory.format,
+        "request": trajectory.request,
+        "answer": trajectory.answer,
+        "catalog": None if catalog is None else [offer.name for offer in catalog],
+        "loads": [
+            {
+                "skill": load.skill,
+                "status": load.status,
+                "via": load.via,
+                "events": load.events,
+                "detail": load.detail,
+                "span": load.span and asdict(load.span),
+                "body": load.body,
+            }
+            for load in run.loads
+        ],
+        "calls": [
+            {"name": event.name, "input": event.input, "status": event.status, "event": position}
+            for position, event in enumerate(trajectory.events, 1)
+            if isinstance(event, Call)
+        ],
+        "gaps": trajectory.gaps,
+    }
+    text = json.dumps({"source": trajectory.source, **_redacted(recorded)}, indent=2, default=str)
+    # The same JSON, which a runner's log no longer takes for a command.
+    return text.replace("##[", r"##\u005b")
+
+
+def _redacted(value: Any, secret: bool = False) -> Any:
+    if isinstance(value, Mapping):
+        return {
+            redact(str(key)): _redacted(item, secret or _names_a_secret(str(key)))
+            for key, item in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [_redacted(item, secret) for item in value]
+    if secret and value and value is not True:
+        return MASK
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    return redact(value) if isinstance(value, str) else value
+
+
+@lru_cache(1024)
+def _names_a_secret(key: str) -> bool:
+    """Whether `redact` would hide what follows this name in plain text."""
+    return key.lower() in _SECRET_KEYS or redact(f"{key}=anything").endswith(f"={MASK}")
+
+
+def as_timeline(run: Run) -> str:
+    trajectory = run.trajectory
+    session = f", session {trajectory.session}" if trajectory.session else ""
+    lines = [
+        _say(trajectory.source, 1000, bold=True),
+        "  " + _say(f"{trajectory.harness} {trajectory.format}{session}", dim=True),
+        *(f"  {label:<9}{text}" for label, text in _facts(run)),
+        "",
+    ]
+    loads = defaultdict(list)
+    for load in run.loads:
+        loads[load.events[0]].append(load)
+    for position, event in enumerate(trajectory.events, 1):
+        lines += _event(position, event)
+        lines += (_INDENT + _load(load) for load in loads.get(position, ()))
+    return "\n".join(lines) + "\n"
+
+
+def _facts(run: Run) -> Iterator[tuple[str, str]]:
+    trajectory, catalog = run.trajectory, run.trajectory.catalog
+    offered = WITHHELD if catalog is None else ", ".join(offer.name for offer in catalog)
+    yield "Request", _say(trajectory.request or WITHHELD)
+    yield "Answer", _say(trajectory.answer or WITHHELD)
+    yield "Catalog", _say(offered or "empty", 2000)
+    yield "Loaded", _say(", ".join(dict.fromkeys(x.skill for x in run.loaded())) or "none", 2000)
+    yield from (("Gap", _say(gap, 400, fg="yellow")) for gap in trajectory.gaps)
+
+
+def _event(position: int, event: Event) -> Iterator[str]:
+    kind: str = event.role if isinstance(event, Message) else "harness"
+    text = event_text(event)
+    if isinstance(event, Call):
+        kind, text = "call", f"{event.name} {input_text(_redacted(event.input))}"
+    agent = f", sub-agent {event.agent}" if event.agent else ""
+    yield f"{position:>5}  {kind:<10}{_say(text)} {_say(f'({event.place}{agent})', dim=True)}"
+    if isinstance(event, Call):
+        code = f", exit {event.exit_code}" if event.exit_code else ""
+        output = "" if event.output is None else f": {event.output}"
+        yield _INDENT + _say(f"{event.status}{code}{output}", 120, fg=_COLOURS.get(event.status))
+
+
+def _load(load: SkillLoad) -> str:
+    facts = [f"skill {load.skill}: {load.status}", f"via {_ROUTES[load.via]}", load.detail]
+    if load.status == "loaded":
+        facts.append(count(len(load.body), "character") if load.body else "body not recorded")
+    return _say(", ".join(filter(None, facts)), 300, fg=_COLOURS[load.status], bold=True)
+
+
+def _say(text: str, limit: int = 160, **style: Any) -> str:
+    # Colour codes go first, so that none can split a secret in two.
+    return click.style(for_log(clip(printable(text), limit)), **style)
