@@ -6,7 +6,8 @@ export.py        holds the steps of a whole file in little memory
 traces.py        a trace's tree -> who did each step, and for which session
 sessions.py      turns -> runs
 content.py       a step's recorded content -> messages, calls and results
-story.py         a run's steps -> events, each once; calls.py pairs the sightings of a call
+tools.py         the same for a tool span's arguments and result
+story.py         a run's steps -> events, each once, with calls.py and ending.py
 gaps.py          what the telemetry shows to be missing
 flat.py          spans and logs -> the records that AgentCore's Evaluate takes
 """

@@ -75,6 +75,7 @@ class Calls:
                 self._to_run[key].append(seen)
             self._latest[call.id or call.name] = seen
         commands = self._further_commands(seen)
+        # A hook may have changed the arguments. But LangChain records a lone one without its name.
         own_input = not commands and (isinstance(call.input, dict) or seen.call.input is None)
         seen.call = seen.call._replace(
             input=call.input if own_input else seen.call.input, id=_real_id(seen.call) or call.id
@@ -122,7 +123,7 @@ class Calls:
 
     def _ask(self, seen: Sightings, call: Call, keys: list[Key]) -> Sightings:
         seen.asked = True
-        if seen.call.input is None:
+        if not isinstance(seen.call.input, dict) and call.input is not None:
             seen.call = seen.call._replace(input=call.input)
         self._asked[keys[0]].append(seen)
         self._latest[call.id or call.name] = seen

@@ -47,7 +47,7 @@ class Content(Timeline):
             return document_of(piece)
         except CutShort:
             self.gap(gaps.cut_content(self._step))
-            return None
+            return []
 
     def add(self, messages: Iterable[Fields]) -> "Content":
         for message in messages:
@@ -58,6 +58,9 @@ class Content(Timeline):
             except CutShort:
                 self.gap(gaps.cut_content(self._step))
         return self
+
+    def messages(self, role: Role) -> list[Message]:
+        return [each for each in self.items if isinstance(each, Message) and each.role == role]
 
     def say(self, role: Role, text: Any) -> None:
         if text in WITHHELD:
@@ -90,8 +93,15 @@ class Content(Timeline):
 
 
 def side_of(step: Step, side: Side) -> list[Piece]:
+    if step.kind == "agent" and any(map(_is_state, step.pieces)):
+        return []
     pieces = with_documents(step.pieces) if step.split else step.pieces
     return [piece for piece in pieces if piece.side == side]
+
+
+def _is_state(piece: Piece) -> bool:
+    """A graph's state is neither prompt nor answer, and its model calls show what it holds."""
+    return piece.role == "user" and piece.chunks[0].startswith("{")
 
 
 class Reply(NamedTuple):
@@ -102,9 +112,8 @@ class Reply(NamedTuple):
 
     @property
     def text(self) -> str | None:
-        messages = (each for each in self.content.items if isinstance(each, Message))
-        said = [each.text for each in messages if each.role == "assistant"]
-        return said[-1].strip() if said else None
+        said = self.content.messages("assistant")
+        return said[-1].text.strip() if said else None
 
     @property
     def finish(self) -> Any:

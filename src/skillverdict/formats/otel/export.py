@@ -31,20 +31,20 @@ class Trace:
 class Export:
     def __init__(self, keep_spans: bool) -> None:
         self.traces: defaultdict[str, Trace] = defaultdict(Trace)
-        self.losses: set[str] = set()
+        self.loss: str | None = None
         self._keep_spans = keep_spans
         self._shared: dict[Any, Any] = {}
         self._resource: tuple[wire.Fields, Mapping[str, str]] = ({}, {})
 
     def add_all(self, values: Iterable[Any]) -> None:
-        for value in values:
-            for record in wire.records(value):
+        for number, value in enumerate(values, 1):
+            for record in wire.records(value, f"record {number}"):
                 if isinstance(record, wire.Span):
                     self._add_span(record)
                 elif isinstance(record, wire.Log):
                     self._add_log(record)
                 else:
-                    self.losses.add(record.reason)
+                    self.loss = self.loss or record.reason
         self._shared.clear()
 
     def _add_span(self, span: wire.Span) -> None:

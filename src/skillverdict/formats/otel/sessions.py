@@ -29,7 +29,7 @@ def read_sessions(values: Iterable[Any], name: str, keep_spans: bool) -> list[Tr
     found.sort(key=attrgetter("start", "trace"))
     source = Source(name)
     with refusing_damage(source):
-        return [_trajectory(run, source, export.losses) for run in _runs(found, source)]
+        return [_trajectory(run, source, export.loss) for run in _runs(found, source)]
 
 
 def _runs(found: list[Turn], source: Source) -> list[list[Turn]]:
@@ -85,7 +85,7 @@ def _last_exchange(items: list[Item]) -> Hashable:
     return exchange
 
 
-def _trajectory(run: list[Turn], source: Source, losses: set[str]) -> Trajectory:
+def _trajectory(run: list[Turn], source: Source, loss: str | None) -> Trajectory:
     first = run[0]
     steps = sorted((step for turn in run for step in turn.steps), key=attrgetter("start"))
     harness = next((step.harness for step in steps if step.harness), "unknown")
@@ -94,7 +94,7 @@ def _trajectory(run: list[Turn], source: Source, losses: set[str]) -> Trajectory
         source.place = step.place
         story.add(step)
     events = story.finish()
-    gaps = [*sorted(losses), *(gap for turn in run for gap in turn.gaps), *story.gaps.values()]
+    gaps = [loss, *(gap for turn in run for gap in turn.gaps), *story.gaps.values()]
     return Trajectory(
         source.name,
         "agentcore" if (harness, first.form) == ("strands", "cloudwatch") else harness,
@@ -104,7 +104,7 @@ def _trajectory(run: list[Turn], source: Source, losses: set[str]) -> Trajectory
         story.request,
         story.answer,
         _catalog([*story.offers, *_listed(run)]),
-        tuple(dict.fromkeys(gaps)),
+        tuple(dict.fromkeys(filter(None, gaps))),
         attributes={key: value for turn in reversed(run) for key, value in turn.labels.items()},
         spans=flat.of_session((r for turn in run for r in turn.flat), first.session or first.trace),
     )

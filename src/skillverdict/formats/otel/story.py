@@ -7,18 +7,17 @@ from dataclasses import dataclass, field
 from skillverdict.formats.otel import gaps
 from skillverdict.formats.otel.calls import Calls, Key, Sightings
 from skillverdict.formats.otel.content import Content, History, Item, Reply, reply_of, side_of
+from skillverdict.formats.otel.ending import Ending
+from skillverdict.formats.otel.messages import WITHHELD
 from skillverdict.formats.otel.step import Step
 from skillverdict.formats.otel.tools import execution_of
 from skillverdict.formats.timeline import NO_START, UNFINISHED
 from skillverdict.model.trajectory import Call, Event, Message, SkillNotice, SpanRef
 
-_UNFINISHED_REASONS = (
-    "length", "max_tokens", "content_filter", "content_filtered", "incomplete", "error", "failed",
-    "cancelled", "interrupt", "tool_use", "tool_call", "tool_calls", "function_call",
-)  # fmt: skip
 # These name each load in attributes and cannot inject a skill, so messages would show no more.
 _NAMES_LOADS = ("google-adk",)
-_LOADERS = ("load_skill", "skills")
+_KNOWN_LOADERS = ("load_skill", "skills")
+"""Their result says whether the skill loaded. Of any other tool, only its span can tell."""
 
 
 @dataclass(slots=True)
@@ -39,6 +38,8 @@ class _Thread:
 
 
 class Story:
+    """Is given each step in the order that they started, and then finished."""
+
     def __init__(self, session: str | None, harness: str, steps: list[Step]) -> None:
         self.gaps: dict[str, str] = {}
         self.offers: list[tuple[object, object]] = []
@@ -46,15 +47,13 @@ class Story:
         self.answer: str | None = None
         self._session = session
         self._has_models = any(step.kind == "model" for step in steps)
-        self._content_optional = harness in _NAMES_LOADS and not any(s.pieces for s in steps)
+        self._content_optional = harness in _NAMES_LOADS and not any(map(_has_content, steps))
         self._found: list[Message | Sightings] = []
         self._threads: dict[str | None, _Thread] = {}
         self._agents: Counter[str] = Counter()
         self._by_id: dict[Key, Sightings] = {}
         self._system_prompts: set[str] = set()
-        self._last_agent: Step | None = None
-        self._last_calls: list[Sightings] = []
-        self._answered = False
+        self._ending = Ending()
 
     def add(self, step: Step) -> None:
         thread = self._thread_of(step)
@@ -70,11 +69,14 @@ class Story:
     def finish(self) -> tuple[Event, ...]:
         for thread in self._threads.values():
             self._release_prompts(thread)
-        if agent := self._last_agent:
-            self._conclude(agent)
-        if not self._answered:
+        ending = self._ending
+        if (agent := ending.conclude()) and ending.answer:
+            span = self._reference(agent)
+            self._found.append(Message("assistant", ending.answer, agent.place, None, span))
+        if ending.reached:
+            self.answer = ending.answer
+        else:
             self._gap(UNFINISHED)
-            self.answer = None
         return tuple(self._events())
 
     def _thread_of(self, step: Step) -> _Thread:
@@ -87,26 +89,18 @@ class Story:
         return self._threads[step.thread]
 
     def _agent(self, thread: _Thread, step: Step) -> None:
-        self._release_prompts(thread)
-        content = self._agents_content(step)
-        if not (self._has_models or content.items or self._content_optional or step.thread):
+        content = self._checked(History().news(step)[0])
+        if not (self._has_models or content.items or self._content_optional):
             self._gap(gaps.no_content(step))
-        for item in content.items:
-            if isinstance(item, Message) and item.role == "user":
-                thread.prompts.append(self._located(item, thread, step))
-            elif isinstance(item, Message) and item.role == "system" and not self._has_models:
-                self._system(item, thread, step)
+        for message in content.messages("system") if not self._has_models else ():
+            self._system(message, thread, step)
+        prompts = [self._located(message, thread, step) for message in content.messages("user")]
+        if prompts and not thread.prompts:  # a workflow passes its prompt on to its first agent
+            thread.prompts = prompts
         if step.thread is None:
-            if self._last_agent is None and not self._found and thread.prompts:
+            if not self._found and thread.prompts:
                 self.request = thread.prompts[0].text
-            if self._last_agent is None or step.end >= self._last_agent.end:
-                self._last_agent = step
-
-    def _agents_content(self, step: Step) -> Content:
-        """A graph's state is no prompt, and its model calls show what it holds."""
-        if any(_is_state(piece.role, piece.chunks[0]) for piece in step.pieces):
-            return Content(step)
-        return self._checked(History().news(step)[0])
+            self._ending.agent(step)
 
     def _model(self, thread: _Thread, step: Step) -> None:
         echo = step.echo
@@ -114,6 +108,8 @@ class Story:
             step, echo = echo, None
         sent, continues = thread.history.news(step)
         reply = reply_of(step)
+        for message in sent.messages("system") + reply.content.messages("system"):
+            self._system(message, thread, step)
         if not continues:
             thread.calls.restart_history()
             thread.retold.clear()
@@ -125,21 +121,12 @@ class Story:
         asked = [seen for item in reply.content.items if (seen := self._reply(thread, step, item))]
         self._checked(reply.content)
         self.offers += reply.offers()
-        if (
-            step.failure is None
-            and not self._content_optional
-            and _lacks_content(step, sent, reply)
-        ):
+        if not self._content_optional and _lacks_content(step, sent, reply):
             self._gap(gaps.no_content(step))
         thread.spoke = thread.spoke or bool(reply.content.items)
         thread.busy_in = step.trace if asked else None
         if step.thread is None:
-            waits = any(seen.call.status == "unanswered" for seen in asked)
-            ending = str(step.finish or reply.finish).lower()
-            self._answered = (
-                step.failure is None and not waits and ending not in _UNFINISHED_REASONS
-            )
-            self.answer, self._last_calls = reply.text, asked
+            self._ending.model(step, reply, asked)
 
     def _replay_calls(self, thread: _Thread, step: Step) -> None:
         for item in History().news(step)[0].items:
@@ -153,12 +140,10 @@ class Story:
         elif not isinstance(item, Message):
             if not thread.calls.returned(item):
                 self._gap(gaps.result_without_call(step))
-        elif item.role == "system":
-            self._system(item, thread, step)
         elif item.role == "assistant":
             if not thread.spoke:  # later replies are taken from the calls that gave them
                 self._found.append(self._located(item, thread, step))
-        else:
+        elif item.role != "system":
             thread.retold[item.text] += 1
             if thread.retold[item.text] > thread.told[item.text]:
                 thread.told[item.text] += 1
@@ -185,20 +170,7 @@ class Story:
         for problem in problems:
             self._gap(problem)
         if step.thread is None:
-            self._answered, self.answer = False, None
-
-    def _conclude(self, agent: Step) -> None:
-        """An agent's span may hold an answer that no model call does: structured output, say."""
-        is_state = any(_is_state(piece.role, piece.chunks[0]) for piece in agent.pieces)
-        reply = Reply(Content(agent), []) if is_state else reply_of(agent)
-        ending = str(agent.finish or reply.finish).lower()
-        waits = any(seen.call.status == "unanswered" for seen in self._last_calls)
-        if agent.failure is not None or waits or ending in ("cancelled", "interrupt"):
-            self._answered = False
-        elif reply.text and self.answer is None:
-            self._answered, self.answer = True, reply.text
-            answer = Message("assistant", reply.text, agent.place, None, self._reference(agent))
-            self._found.append(answer)
+            self._ending.tool(step)
 
     def _release_prompts(self, thread: _Thread) -> None:
         self._found += thread.prompts
@@ -233,15 +205,17 @@ class Story:
                 continue
             call = entry.call
             yield call
-            speaks_for_itself = call.output is not None and call.name.endswith(_LOADERS)
+            speaks_for_itself = call.output is not None and call.name.endswith(_KNOWN_LOADERS)
             if entry.loads and call.status == "ok" and not speaks_for_itself:
                 yield SkillNotice(entry.loads, None, call.place, call.agent, call.span, call.id)
 
 
-def _is_state(role: str, text: str) -> bool:
-    return role in ("user", "assistant") and text.startswith("{")
+def _has_content(step: Step) -> bool:
+    return any(all(mark not in piece.text for mark in WITHHELD) for piece in step.pieces)
 
 
 def _lacks_content(step: Step, sent: Content, reply: Reply) -> bool:
+    if step.failure is not None:
+        return False
     recorded = any(piece.role != "system" for piece in side_of(step, "input"))
     return not (recorded and reply.documents) or sent.withheld or reply.content.withheld

@@ -174,7 +174,8 @@ def _add_belongings(turn: Turn, step: Step, trace: Trace) -> None:
     if step.kind == "other":
         turn.catalogs += step.pieces
     elif step.kind == "agent" and step.thread is None:
-        turn.labels = {**(step.labels or {}), **turn.labels}
+        for key, value in (step.labels or {}).items():
+            turn.labels.setdefault(key, value)
     if step.kind != "evaluator":
         turn.flat += trace.flat.get(step.id, ())
 

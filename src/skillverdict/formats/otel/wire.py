@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from skillverdict.formats.otel.shapes import members, shape_of
 from skillverdict.formats.source import array, string
+from skillverdict.formats.timeline import could_hold_call, not_understood
 
 Fields = dict[str, Any]
 
@@ -80,8 +81,7 @@ class Loss(NamedTuple):
     reason: str
 
 
-def records(value: Any) -> Iterator[Span | Log | Loss]:
-    """Anything else that shares the file, such as an application's own logs, is passed over."""
+def records(value: Any, place: str) -> Iterator[Span | Log | Loss]:
     match shape_of(value):
         case "otlp":
             yield from _otlp(value)
@@ -90,12 +90,14 @@ def records(value: Any) -> Iterator[Span | Log | Loss]:
         case "console":
             yield _console(value)
         case "log event":
-            yield from _log_event(value)
+            yield from _log_event(value, place)
         case "batch":
             if isinstance(value, dict) and value.get("nextToken"):
                 yield Loss("the export has a nextToken, so it may lack its later pages")
             for member in members(value):
-                yield from records(member)
+                yield from records(member, place)
+        case None if could_hold_call(value):
+            yield Loss(not_understood(place, "not telemetry"))
 
 
 def _otlp(envelope: Fields) -> Iterator[Span | Log]:
@@ -139,7 +141,8 @@ def _console(record: Fields) -> Span | Log:
     return _span(origin, renamed)
 
 
-def _log_event(event: Fields) -> Iterator[Span | Log | Loss]:
+def _log_event(event: Fields, place: str) -> Iterator[Span | Log | Loss]:
+    """A log group also holds whatever the application prints."""
     message = event.get("@message") or event.get("message")
     if event.get("field") == "@message":
         message = event["value"]
@@ -149,7 +152,8 @@ def _log_event(event: Fields) -> Iterator[Span | Log | Loss]:
         except ValueError:
             if '"traceId"' in message or message.startswith('{"resource"'):
                 yield Loss("a log event holds a record that is cut short")
-    yield from records(message)
+    if shape_of(message) in ("flat", "otlp"):
+        yield from records(message, place)
 
 
 def _span(origin: Origin, record: Fields) -> Span:

@@ -62,7 +62,7 @@ def content(span: Span) -> list[Piece]:
 def event_content(name: str, fields: Fields) -> Iterator[Piece]:
     """For a span's event, or a log record that stands for one."""
     if name == CHOICE:
-        reply = fields.get("message")
+        reply = fields.get("message", fields.get("content"))
         if not isinstance(reply, dict):
             reply = {"content": reply}
         ending = {"finish_reason": fields.get("finish_reason")}
@@ -85,6 +85,8 @@ def _message(role: str, fields: Fields) -> Iterator[Piece]:
     said: Any = fields.get("content")
     if calls := fields.get("tool_calls"):
         yield piece("input", MESSAGES, [{"role": role, "content": said, "tool_calls": calls}])
+    elif isinstance(said, dict) and "parts" in said:  # ADK logs the whole message
+        yield piece("input", MESSAGES, [{"role": role, **said}])
     elif role == "tool" and (id := fields.get("id")):
         yield piece("input", MESSAGES, [{"role": role, "content": said, "tool_call_id": id}])
     elif said is not None:
