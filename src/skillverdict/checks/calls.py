@@ -1,6 +1,7 @@
 """Whether something that the agent ran is what a rule describes."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -37,8 +38,7 @@ def passes_filter(invocation: Invocation, output: str | None, wanted: CallFilter
 
 
 def _has_words(words: Sequence[str], wanted: Sequence[str]) -> bool:
-    options = [word for word in wanted if word.startswith("-")]
-    if not all(any(_gives_option(word, option) for word in words) for option in options):
+    if not _options(wanted) <= _options(words):
         return False
     pending = [word for word in wanted if not word.startswith("-")]
     for previous, word in zip(("", *words), words, strict=False):
@@ -49,10 +49,15 @@ def _has_words(words: Sequence[str], wanted: Sequence[str]) -> bool:
     return not pending
 
 
-def _gives_option(word: str, option: str) -> bool:
-    if not option.startswith("--") and word[:1] == "-" and word[1:].isalpha() and len(word) <= 5:
-        return set(option[1:]) <= set(word[1:])
-    return word.partition("=")[0] == option or word == option
+def _options(words: Sequence[str]) -> set[str]:
+    """`-rf` is `-r` and `-f`. A longer word with one dash, such as `-layout`, is one option."""
+    options: set[str] = set()
+    for word in words:
+        if re.fullmatch(r"-[A-Za-z]{2,4}", word):
+            options.update(f"-{letter}" for letter in word[1:])
+        elif word.startswith("-"):
+            options.update((word, word.partition("=")[0]))
+    return options
 
 
 def _argument(invocation: Invocation, key: str) -> list[str]:

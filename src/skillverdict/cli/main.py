@@ -1,14 +1,16 @@
 """The `skillverdict` command."""
 
+import io
 import sys
 from importlib import import_module
 
 import click
 
 from skillverdict.model.errors import UsageError
+from skillverdict.render.plain import for_log
 
 # Each is a module of this package with a `command`, imported only when it runs.
-COMMANDS = ("check", "inspect", "merge")
+COMMANDS = ("calibrate", "check", "checklist", "inspect", "label", "merge")
 
 
 class _Commands(click.Group):
@@ -23,10 +25,13 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> object:
+        # A character that the console lacks must not turn a verdict into a traceback.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
         try:
             return super().invoke(ctx)
         except (UsageError, OSError) as error:
-            click.echo(f"error: {error}", err=True)
+            click.echo(for_log(f"error: {error}"), err=True)
             sys.exit(2)
 
 

@@ -32,15 +32,26 @@ def load_suite(
     workspace = workspace or Workspace.around(path)
     if not path.exists():
         raise UsageError(f"{path} does not exist; write one with `skillverdict init`")
-    return _Loader(path, workspace).suite(catalog)
+    return _Loader(path, workspace, _document(path, workspace)).suite(catalog)
+
+
+def suite_from_text(text: str, path: Path) -> Suite:
+    """For a config that a program holds, as if it were saved at `path`."""
+    return _Loader(path, Workspace.around(path), YamlDocument(text)).suite(None)
+
+
+def _document(path: Path, workspace: Workspace) -> YamlDocument:
+    if not workspace.allows(path):
+        raise UsageError(f"{path} leads outside the workspace")
+    return read_yaml(path)
 
 
 class _Loader:
-    def __init__(self, path: Path, workspace: Workspace) -> None:
+    def __init__(self, path: Path, workspace: Workspace, document: YamlDocument) -> None:
         self.path = path
         self.workspace = workspace
         self.problems: list[Problem] = []
-        self.document = self._document(path)
+        self.document = document
         self.raw = self.document.data if isinstance(self.document.data, dict) else {}
 
     def suite(self, given: Catalog | None) -> Suite:
@@ -77,13 +88,8 @@ class _Loader:
         except UsageError as error:
             self.problems.append(Problem(self.path, self.document.line(location), str(error)))
 
-    def _document(self, path: Path) -> YamlDocument:
-        if not self.workspace.allows(path):
-            raise UsageError(f"{path} leads outside the workspace")
-        return read_yaml(path)
-
     def _file(self, model: type[Model], path: Path, known: Known) -> Model:
-        return validate(model, self._document(path), path, known)
+        return validate(model, _document(path, self.workspace), path, known)
 
     def _catalog(self) -> Catalog | None:
         with self._collecting("skills"):

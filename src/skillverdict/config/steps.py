@@ -66,7 +66,7 @@ class Step(CallFilter):
     unless: Condition | None = Field(None, description="The step does not apply on this branch.")
     kind: StepKind | None = Field(None, description="For a step that is left to the judge.")
     proof: Proof | None = Field(None, description="What the judge may cite for it.")
-    line: int | None = Field(None, ge=1, description="Its line in SKILL.md.")
+    quote: Text | None = Field(None, description="Words from its line in SKILL.md, to link to it.")
 
     @property
     def has_rule(self) -> bool:
@@ -79,9 +79,11 @@ class Step(CallFilter):
         return self.has_rule or needs_no_proof or bool(self.kind and self.proof)
 
     def line_in(self, skill: Skill | None) -> int | None:
-        """The given line, or else the one that shares most words with the step and its tools."""
-        if self.line or skill is None:
-            return self.line
+        """The quoted line, or else the one that shares most words with the step and its tools."""
+        if skill is None:
+            return None
+        if self.quote and self.quote in skill.body:
+            return skill.body_line + skill.body.count("\n", 0, skill.body.index(self.quote))
         words, tools = _words(self.step), _words(" ".join((*self.call, *self.never)))
         lines = enumerate(map(_words, skill.body.split("\n")), skill.body_line)
         scores = {n: len(line & words) + 3 * len(line & tools) for n, line in lines}

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 from skillverdict.config.calibration import CalibratedSurface, Calibration
 from skillverdict.config.cases import Case
@@ -14,11 +13,9 @@ from skillverdict.config.steps import Step
 from skillverdict.config.surfaces import BUILT_IN_EVALUATORS, Limits
 from skillverdict.config.workspace import Workspace
 from skillverdict.model.judge import PROMPT_VERSION
-from skillverdict.model.report import Threshold
+from skillverdict.model.report import Origin, Threshold
 from skillverdict.model.run import ToolHints
 from skillverdict.model.skill import Catalog
-
-Origin = Literal["default", "hand", "calibrated", "due"]
 
 
 @dataclass(frozen=True)
@@ -101,15 +98,16 @@ class Suite:
             (stored.evaluators.get(check) if stored else None, "due" if due else "calibrated"),
             (self.settings.evaluators.get(check), "hand"),
         ]
-        given = [(limits, origin) for limits, origin in sources if limits]
-        default_pass_at = 0.75 if check == "following" else 1.0
-        return Threshold(
-            pass_at=next((x.pass_at for x, _ in given if x.pass_at is not None), default_pass_at),
-            min_rate=next((x.min_rate for x, _ in given if x.min_rate is not None), 1.0),
-            origin=next(
-                (o for x, o in given if (x.pass_at, x.min_rate) != (None, None)), "default"
-            ),
-        )
+        pass_at, origin = _first(sources, "pass_at", 0.75 if check == "following" else 1.0)
+        min_rate, min_rate_origin = _first(sources, "min_rate", 1.0)
+        return Threshold(pass_at, min_rate, origin, min_rate_origin)
 
     def _calibrated(self, surface: str) -> CalibratedSurface | None:
         return self.calibration.surfaces.get(surface) if self.calibration else None
+
+
+def _first(
+    sources: list[tuple[Limits | None, Origin]], limit: str, default: float
+) -> tuple[float, Origin]:
+    given = ((getattr(limits, limit, None), origin) for limits, origin in sources)
+    return next(((value, o) for value, o in given if value is not None), (default, "default"))

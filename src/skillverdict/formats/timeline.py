@@ -12,6 +12,7 @@ from typing import Any, Literal
 from skillverdict.formats.source import Source, optional_string, string
 from skillverdict.model.errors import UnreadableRecording
 from skillverdict.model.trajectory import (
+    UNFINISHED,
     Call,
     Event,
     Message,
@@ -25,7 +26,6 @@ from skillverdict.safety.text import clip
 
 Role = Literal["user", "assistant", "system", "harness"]
 
-UNFINISHED = "the run ends before its final answer"
 NO_START = "the start of the run is missing: its history was trimmed or compacted"
 ONLY_A_PART = "this is a sub-agent's side file, not the whole run"
 

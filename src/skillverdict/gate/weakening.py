@@ -79,7 +79,7 @@ def _steps(base: Suite, head: Suite) -> Iterator[str]:
 
 def demand(step: Step) -> Step:
     """What a step asks for, without what only describes it."""
-    return step.model_copy(update={"line": None, "step": "" if step.has_rule else step.step})
+    return step.model_copy(update={"quote": None, "step": "" if step.has_rule else step.step})
 
 
 def _surface(base: Suite, head: Suite, name: str) -> Iterator[str]:

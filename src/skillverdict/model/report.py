@@ -57,12 +57,17 @@ class CaseSummary:
     flaky: bool
 
 
+Origin = Literal["default", "hand", "calibrated", "due"]
+"""`due`: calibrated under earlier prompts; it holds, and should be calibrated again."""
+
+
 @dataclass(frozen=True, slots=True)
 class Threshold:
     pass_at: float
     min_rate: float
-    origin: Literal["default", "hand", "calibrated", "due"]
-    """`due`: calibrated under earlier prompts; it holds, and should be calibrated again."""
+    origin: Origin
+    """Where `pass_at` comes from."""
+    min_rate_origin: Origin = "default"
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
-STOPPED = "the run ended before the agent's final answer"
-"""Starts the one kind of gap that hides nothing in the part that was recorded."""
+UNFINISHED = "the run ends before its final answer"
+"""The one gap that hides nothing in the part that was recorded."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,4 +99,4 @@ class Trajectory(NamedTuple):
 
     @property
     def may_lack_earlier_events(self) -> bool:
-        return any(not gap.startswith(STOPPED) for gap in self.gaps)
+        return any(gap != UNFINISHED for gap in self.gaps)

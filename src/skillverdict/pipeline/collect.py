@@ -47,7 +47,7 @@ def gather(suite: Suite, options: Options, evaluations: Iterator[Evaluation]) ->
         evaluations = _judged(evaluations, surfaces, options)
     runs, results = [], []
     for evaluation in evaluations:
-        runs.append(evaluation.record())
+        runs.append(evaluation.record(options.keep_timelines))
         results += evaluation.results
     if surfaces is None:
         return Collected(runs, results)

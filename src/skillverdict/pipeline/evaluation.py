@@ -70,7 +70,7 @@ class Evaluation:
             return owed.undecided(
                 "not-calibrated",
                 f"{surface} was calibrated for {stored.judge} {stored.model or ''}".rstrip(),
-                fix=f"Calibrate it for its new judge: skillverdict calibrate --surface {surface}",
+                fix="Thresholds belong to one judge. Run `skillverdict calibrate` for the new one.",
             )
         if owed.item or owed.skill is None:
             return None
@@ -96,10 +96,10 @@ class Evaluation:
         stale = {r.skill for r in self.results if r.skill and r.cause == "stale" and r.evidence}
         return Subject(self.suite, self.case, self.run, self.rules.decide, frozenset(stale))
 
-    def record(self) -> RunRecord:
+    def record(self, with_timeline: bool) -> RunRecord:
         """With the timeline, if somebody will want to see what went wrong."""
         troubled = any(result.outcome in ("fail", "undecided") for result in self.results)
-        if not troubled or isinstance(self.trial.run, Missing):
+        if not (troubled or with_timeline) or isinstance(self.trial.run, Missing):
             return self.trial.record
         from skillverdict.pipeline.excerpt import timeline_excerpt
 

@@ -27,5 +27,7 @@ class Options(NamedTuple):
     policy_from_base: bool = False
     runs: Mapping[str, Sequence[Trajectory]] = MappingProxyType({})
     """By case: runs to use in place of its files."""
+    keep_timelines: bool = False
+    """Also for runs that passed."""
     progress: Callable[[int, int], None] | None = None
     """Called with the number of cases done and their total, while judges are at work."""

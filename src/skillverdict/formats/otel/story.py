@@ -11,8 +11,8 @@ from skillverdict.formats.otel.ending import Ending
 from skillverdict.formats.otel.messages import WITHHELD
 from skillverdict.formats.otel.step import Step
 from skillverdict.formats.otel.tools import execution_of
-from skillverdict.formats.timeline import NO_START, UNFINISHED
-from skillverdict.model.trajectory import Call, Event, Message, SkillNotice, SpanRef
+from skillverdict.formats.timeline import NO_START
+from skillverdict.model.trajectory import UNFINISHED, Call, Event, Message, SkillNotice, SpanRef
 
 # These name each load in attributes and cannot inject a skill, so messages would show no more.
 _NAMES_LOADS = ("google-adk",)

@@ -1,0 +1,1 @@
+"""Sets thresholds from a team's own runs and labels."""
