@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from skillverdict.config.problems import Strict
 from skillverdict.model.errors import UnreadableRecording
 from skillverdict.safety import limits
-from skillverdict.safety.files import read_bytes, read_text
+from skillverdict.safety.files import read_bytes, read_text, write_whole
 
 SUFFIX = ".stamp"
 
@@ -21,6 +21,8 @@ class Stamp(Strict):
     prompt: str | None = None
     catalog: str | None = None
     skills: dict[str, str] = {}
+    side_files: tuple[str, ...] = ()
+    """The names of the sub-agent files that were saved with it."""
     failed: str | None = None
     """Why the last attempt to record it again did not succeed."""
 
@@ -34,18 +36,28 @@ def recording_digest(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n").strip()).hexdigest()[:16]
 
 
-def read_stamp(recording: Path) -> Stamp | None:
+def stored_stamp(recording: Path) -> Stamp | None:
+    """Whether or not it still describes the recording."""
     path = stamp_path(recording)
     if not path.exists() or path.is_symlink():
         return None
     try:
-        stamp = Stamp.model_validate_json(read_text(path, limits.SKILL_BYTES))
+        return Stamp.model_validate_json(read_text(path, limits.SKILL_BYTES))
     except ValidationError as error:
         raise UnreadableRecording(f"{path.name} is damaged or from a newer release") from error
-    if stamp.recording and stamp.recording != recording_digest(
-        read_bytes(recording, limits.RECORDING_BYTES)
-    ):
+
+
+def read_stamp(recording: Path) -> Stamp | None:
+    stamp = stored_stamp(recording)
+    if stamp is None or stamp.recording is None:
+        return stamp
+    if stamp.recording != recording_digest(read_bytes(recording, limits.RECORDING_BYTES)):
+        name = stamp_path(recording).name
         raise UnreadableRecording(
-            f"it changed after it was recorded; record it again, or delete {path.name}"
+            f"it changed after it was recorded; record it again, or delete {name}"
         )
     return stamp
+
+
+def write_stamp(recording: Path, stamp: Stamp) -> None:
+    write_whole(stamp_path(recording), stamp.model_dump_json(indent=1, exclude_none=True) + "\n")

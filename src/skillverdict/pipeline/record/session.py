@@ -1,0 +1,133 @@
+"""Makes the planned runs in parallel, and saves those that give a whole, readable recording."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from skillverdict import formats
+from skillverdict.config.cases import Case
+from skillverdict.config.skill_file import digest
+from skillverdict.config.stamps import Stamp
+from skillverdict.config.suite import Suite
+from skillverdict.model.errors import UsageError
+from skillverdict.model.run import Run
+from skillverdict.pipeline.evaluation import Evaluation
+from skillverdict.pipeline.record import store
+from skillverdict.pipeline.record.agent import Take, agent_for
+from skillverdict.pipeline.record.masking import Masker
+from skillverdict.pipeline.record.plan import Job, Plan
+from skillverdict.pipeline.record.process import Launcher, RunFailed
+from skillverdict.pipeline.trials import interpret, trial
+from skillverdict.safety.text import clip
+
+
+class Recorded(NamedTuple):
+    path: str
+    failure: str | None = None
+    loaded: tuple[str, ...] = ()
+    gaps: tuple[str, ...] = ()
+
+
+class Session:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.suite = suite = plan.suite
+        self.launcher = Launcher(suite.workspace.folder, plan.recorder.timeout)
+        self.masker = Masker(_committed_text(suite))
+        # Of the skills as they were read before any run. A name that differing files share has none.
+        self.skills = {
+            skill.name: skill.digest
+            for skill in suite.catalog
+            if all(copy.digest == skill.digest for copy in suite.catalog.copies(skill.name))
+        }
+        self.notes: list[str] = []
+
+    def run(self, workers: int, tell: Callable[[Recorded], None]) -> None:
+        """On KeyboardInterrupt, runs under way are ended and leave every file as it was."""
+        if self.plan.runs:
+            self.agent = agent_for(self.plan.recorder, self.launcher)
+        pool = ThreadPoolExecutor(workers)
+        waiting = {job.case.name: set(job.paths) for job in self.plan.jobs}
+        try:
+            futures = {
+                pool.submit(self._record, job, path): (job, path)
+                for job in self.plan.jobs
+                for path in job.paths
+            }
+            for job in self.plan.jobs:
+                if not job.paths:
+                    self._tidy(job)
+            for future in as_completed(futures):
+                (job, path), recorded = futures[future], future.result()
+                if not recorded.failure:
+                    waiting[job.case.name].remove(path)
+                    if not waiting[job.case.name]:
+                        self._tidy(job)
+                tell(recorded)
+        finally:
+            self.launcher.stop.set()
+            pool.shutdown(cancel_futures=True)
+
+    def _record(self, job: Job, path: Path) -> Recorded:
+        prompt, shown = job.case.prompt or "", self.suite.workspace.relative(path)
+        stamp = Stamp(
+            prompt=digest(prompt), catalog=self.suite.descriptions_digest, skills=self.skills
+        )
+        try:
+            with TemporaryDirectory(prefix="skillverdict-", ignore_cleanup_errors=True) as scratch:
+                take, run = self._verified(job.case, self.agent.run(prompt, Path(scratch)))
+            store.save(path, take, stamp)
+        except (RunFailed, UsageError, OSError) as error:
+            unreadable = "its output cannot be read: " * isinstance(error, UsageError)
+            failure = clip(f"{unreadable}{error}", 500)
+            for earlier in (path, *job.others):
+                store.mark_failed(earlier, failure)
+            return Recorded(shown, failure)
+        record = trial(job.case, shown, run).record
+        return Recorded(shown, None, record.loaded, record.gaps)
+
+    def _verified(self, case: Case, take: Take) -> tuple[Take, Run]:
+        run, mask = self._read(take), self.masker.recording
+        masked = Take(mask(take.text), {name: mask(text) for name, text in take.side_files.items()})
+        if masked != take:
+            changed = self._outcomes(case, run) ^ self._outcomes(case, self._read(masked))
+            if changed:
+                raise RunFailed(
+                    f"masking a secret in it would change the result of `{min(changed)[0]}`"
+                )
+        return masked, run
+
+    def _read(self, take: Take) -> Run:
+        with TemporaryDirectory(prefix="skillverdict-") as folder:
+            store.write_take(path := Path(folder, "run.jsonl"), take)
+            trajectories = formats.read(path, "the output")
+        if len(trajectories) > 1:
+            raise RunFailed(f"its output holds {len(trajectories)} runs, and a trial is one")
+        run = interpret(self.suite, trajectories[0])
+        gaps = run.trajectory.gaps
+        if gaps and (run.trajectory.answer is None or any("cut off" in gap for gap in gaps)):
+            raise RunFailed(f"its output is unfinished: {gaps[0]}")
+        return run
+
+    def _outcomes(self, case: Case, run: Run) -> set[tuple[str, str, str]]:
+        results = Evaluation(self.suite, case, trial(case, "", run), {}).results
+        return {(r.check, r.item or r.skill or "", r.outcome) for r in results}
+
+    def _tidy(self, job: Job) -> None:
+        """Once a case's new set is whole, what is left of an earlier one must go."""
+        for path in job.others:
+            shown = clip(self.suite.workspace.relative(path))
+            if store.retire(path):
+                self.notes.append(f"Removed {shown}, which an earlier set of trials left.")
+            elif path.exists():
+                self.notes.append(
+                    f"{shown} still counts as a trial. `record` did not write it, so it stays."
+                )
+
+
+def _committed_text(suite: Suite) -> Iterator[str]:
+    for skill in suite.catalog:
+        yield from (skill.text, " ".join(skill.description.split()))
+    yield from (case.prompt for case in suite.cases if case.prompt)
