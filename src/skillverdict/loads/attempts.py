@@ -12,8 +12,10 @@ from skillverdict.loads.pages import (
     declared_name,
     excerpt_of,
     holds_instructions,
+    is_cut,
     is_whole,
     joined,
+    pages_of,
 )
 from skillverdict.model.run import Excerpt, SkillLoad
 from skillverdict.model.trajectory import Call, Event, Message, SkillNotice, SpanRef
@@ -37,6 +39,8 @@ class _Attempt:
     def load(self) -> SkillLoad | None:
         """None when all that was read is the frontmatter."""
         excerpts: tuple[Excerpt, ...] = (Excerpt(self.body),) if self.body else ()
+        if self.body and is_cut(self.body):
+            excerpts = tuple(map(excerpt_of, pages_of(self.body, 1, None)))
         status, detail = self.status, self.detail
         if self.pages:
             pages = joined(self.pages)
@@ -91,6 +95,8 @@ class Attempts:
         elif answer.outcome == "staged":
             attempt.status, attempt.detail = "unresolved", _STAGED
             self._reading[key] = attempt
+        elif answer.outcome == "unclear":
+            attempt.status, attempt.detail = "unresolved", "the result holds no instructions"
         elif answer.outcome == "promised":
             attempt.arguments = arguments
             self._promised[skill] = attempt
@@ -185,4 +191,7 @@ class Attempts:
             return False
         if not (attempt.pages and read.pages):
             return not attempt.pages and not read.pages
-        return not (is_whole(read.pages[0]) and is_whole(attempt.pages[0]))
+        if read.pages[0].first != 1:
+            return True
+        glanced = attempt.via == "read" and not any(map(holds_instructions, attempt.pages))
+        return not (glanced or (is_whole(read.pages[0]) and is_whole(attempt.pages[0])))

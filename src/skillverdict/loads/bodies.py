@@ -1,7 +1,7 @@
 """Takes a skill's instructions out of a loader's result or an injected message."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from skillverdict.loads.envelopes import as_object
 
@@ -24,7 +24,7 @@ class Unwrapped(NamedTuple):
 
 
 class Answer(NamedTuple):
-    outcome: Literal["given", "promised", "staged", "refused"]
+    outcome: Literal["given", "promised", "staged", "unclear", "refused"]
     """`promised`: the instructions come in a message of their own, which may not be recorded."""
     body: str | None = None
     skill: str | None = None
@@ -39,7 +39,9 @@ INJECTIONS = (
     CLAUDE_BODY,
     # Codex
     Wrapper(
-        "<skill>", r"<skill>\s*<name>(?P<skill>.+)</name>\s*<path>(?P<path>.*)</path>\n", "</skill>"
+        "<skill>",
+        r"<skill>\s*<name>(?P<skill>[^<]+)</name>\s*<path>(?P<path>.*)</path>\n",
+        "</skill>",
     ),
     # Deep Agents
     Wrapper("<skill name=", rf'<skill{_NAMED} (?:path|location)="(?P<path>.*)">\n', "</skill>"),
@@ -59,7 +61,7 @@ INJECTIONS = (
 _RESULTS = (
     *INJECTIONS,
     # Gemini CLI
-    Wrapper("<activated_skill ", r".*\s*<instructions>\n? *", "</instructions>"),
+    Wrapper("<activated_skill ", r".*+\s*<instructions>\n? *", "</instructions>"),
     # opencode
     Wrapper("<skill_content ", r".*\n(?:# Skill: .*\n+)?", "\n" + BASE_DIRECTORY),
     Wrapper("<skill_content ", r".*\n", "</skill_content>"),
@@ -90,14 +92,19 @@ _PROMISES = (
     r"<tools-used-before-summary>.*\nSkill \"",
     r"Skill \*\*[^*\n]+\*\* activated",
     r"Skill '[^'\n]+' activated \(no instructions",
+    r"Skill \S+ (?:loaded|activated)(?: successfully)?[.!]?\Z",
 )
 _PROMISE_OPENINGS = ("Launching skill: ", "Skill ", "<tools-used-before-summary>")
 _REFUSALS = (
-    r"(?i:(?:error:? )?(?:unknown skill|no such skill|no skill (?:named|called|found)"
-    r"|skill\b.{0,200}\b(?:not found|does not exist|not available|is disabled)))"
+    r"(?i)(?:error:? )?(?:unknown skill|no such skill|invalid skill|no skill (?:named|called|found)"
+    r"|(?:the )?skill\b.{0,200}\b(?:not found|does not exist|not available|not allowed|is disabled)"
+    r"|\S*\s?not found\.?\Z|(?:permission|access)\b.{0,80}\bdenied"
+    r"|(?:the )?user (?:rejected|denied|declined)|tool (?:call |execution )?(?:was )?cancell?ed"
+    r"|(?:failed to|could not|cannot|unable to) (?:load|find|activate))"
 )
 _BODY_KEYS = ("instructions", "content", "body", "result", "output", "text")
 _STAGED = ("loaded", "already_loaded")
+_REFUSED = ("error", "failed", "failure", "not_found", "denied", "rejected")
 
 
 def unwrap(text: str, wrappers: tuple[Wrapper, ...]) -> Unwrapped | None:
@@ -138,28 +145,40 @@ def without_arguments(body: str, arguments: str | None) -> tuple[str, str]:
     """Claude Code appends the arguments to a skill that has no placeholder for them."""
     marker = "\n\nARGUMENTS: "
     if arguments is not None:
-        appended = marker + arguments.strip()
-        fits = arguments and body.rstrip().endswith(appended)
-        return body.rstrip().removesuffix(appended) if fits else body, arguments
+        # A skill's own last line can read the same, but it has its line end.
+        endings = (marker + arguments, marker + arguments.strip())
+        return body.removesuffix(next(filter(body.endswith, endings), "")), arguments
     text, found, appended = body.rpartition(marker)
     return (text, appended) if found and not body.endswith("\n") else (body, "")
 
 
-def answer_of(output: str) -> Answer:
+def answer_of(output: str | None) -> Answer:
     """What a loader's successful result amounts to."""
+    if output is None:
+        return Answer("promised")
     if fields := as_object(output):
-        texts = (text for key in _BODY_KEYS if isinstance(text := fields.get(key), str))
-        if (text := next(texts, None)) is None:
-            return Answer("staged") if fields.get("status") in _STAGED else Answer("promised")
-        output = text
+        status = str(fields.get("status"))
+        if status in _REFUSED or fields.get("found") is False:
+            return Answer("refused")
+        if (output := _text_among(fields)) is None:
+            return Answer("staged" if status in _STAGED else "unclear")
     if output.startswith(_PROMISE_OPENINGS):
         for pattern in _PROMISES:
             if promise := re.match(pattern, output):
                 return Answer("promised", skill=promise.groupdict().get("skill"))
     body = instructions(output)
-    if len(body) == len(output) and "\n\n" not in body.strip() and re.match(_REFUSALS, body):
+    bare = len(body) == len(output)
+    if bare and "\n\n" not in body.strip() and re.match(_REFUSALS, body):
         return Answer("refused")
-    return Answer("given", body) if body.strip() else Answer("promised")
+    return Answer("given", body) if body.strip() or not bare else Answer("unclear")
+
+
+def _text_among(fields: dict[str, Any]) -> str | None:
+    """The instructions in a structured result: under a usual key, or else its longest text."""
+    nested = [inner for inner in fields.values() if isinstance(inner, dict)]
+    texts = {k: v for each in (*nested, fields) for k, v in each.items() if isinstance(v, str)}
+    longest = max((text for text in texts.values() if "\n" in text), key=len, default=None)
+    return next((texts[key] for key in _BODY_KEYS if key in texts), longest)
 
 
 def refusal_words(output: str | None) -> str | None:

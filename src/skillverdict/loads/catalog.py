@@ -12,10 +12,10 @@ _LIST_HEADINGS = (
     "### Available skills",
     "**Available Skills:**",
 )
-_ENTRY = r"- (?:\*\*(?P<bold>[^*\n]+)\*\*|(?P<plain>[^\s:]+(?::[^\s:]+)*))(?:: ?|$)"
-_LIST_ENDS = r"\n(?:\n|#|<)"
-# What harnesses add to a description.
-_NOTES = ("\n  -> ", "(file: ", " (License: ", " (Compatibility: ")
+_ENTRY = r"(?m)^- (\*\*[^*\n]+\*\*|[a-z0-9][\w./-]*(?::[\w./-]+)*)(?:: ?|$)"
+_LIST_END = r"\n(?:#|</|\n\*\*)"
+_NOTES = r"\n  -> |\((?:file|License|Compatibility): "
+"""What harnesses add to a description."""
 _NAMES_IN_A_REFUSAL = "Available skills: "
 
 
@@ -56,17 +56,11 @@ def _element(entry: str, tag: str) -> str | None:
 
 def _listed(text: str) -> list[Offer]:
     """A Markdown list, in which a description may run over several lines or paragraphs."""
-    offers = []
-    blocks = re.split(rf"\n(?={_ENTRY.replace('?P<bold>', '?:').replace('?P<plain>', '?:')})", text)
-    for block in blocks:
-        if not (entry := re.match(_ENTRY, block, re.MULTILINE)):
-            break
-        description, *after = re.split(_LIST_ENDS, block[entry.end() :].rstrip(), maxsplit=1)
-        for note in _NOTES:
-            description = description.partition(note)[0]
-        offers.append(
-            Offer(skill_named(entry["bold"] or entry["plain"]), description.strip() or None)
-        )
-        if after and re.search(r"(?m)^(?:#|</|\*\*)", block):
-            break
-    return offers
+    _, *parts = re.split(_ENTRY, re.split(_LIST_END, text, maxsplit=1)[0])
+    names, descriptions = parts[::2], parts[1::2]
+    if descriptions:
+        descriptions[-1] = descriptions[-1].partition("\n\n")[0]
+    return [
+        Offer(skill_named(name.strip("*")), re.split(_NOTES, description)[0].strip() or None)
+        for name, description in zip(names, descriptions, strict=True)
+    ]

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from skillverdict.loads.tools import COMMAND_KEYS, Kind, argument
-from skillverdict.model.trajectory import Call
+from skillverdict.model.trajectory import Call, Event
 
 _FAILURE_WORDING = (
     "<tool_use_error>",
@@ -15,10 +15,12 @@ _FAILURE_WORDING = (
     "Error executing tool",
     "Error invoking tool",
     "Error calling tool",
+    "Error running tool",
     "Tool execution was not approved",
     "Tool execution failed",
     "The user doesn't want to proceed with this tool use",
 )
+_SHELLS = ("shell", "poll")
 _ERROR = "Error: "
 _UNTRUSTED = ("<untrusted_context>\n", "\n</untrusted_context>")
 _OPENINGS = (*_FAILURE_WORDING, _ERROR, _UNTRUSTED[0], "{")
@@ -30,7 +32,7 @@ _END = 400
 _SHELL_WRAPPERS = (
     # Codex and OpenAI Agents
     (r"(?:Chunk ID: .*\n)?(?:Exit code: (?P<code>-?\d+)\n)?Wall time: .*\n"
-     r"(?:Process exited with code (?P<status>-?\d+)\n|(?P<running>Process running with .*\n))?"
+     r"(?:Process exited with code (?P<status>-?\d+)\n|Process running with .*\n)?"
      r"(?:(?:Original token count|Total output lines): .*\n)*Output:\n?", ""),
     # Gemini CLI
     (r"(?:Command: .*\nDirectory: .*\n)?Output: (?:\(empty\))?",
@@ -63,13 +65,19 @@ def opened(call: Call, kind: Kind) -> Call:
         if output.startswith(_UNTRUSTED[0]):
             output = output.removeprefix(_UNTRUSTED[0]).removesuffix(_UNTRUSTED[1])
             call = call._replace(output=output)
-        if kind != "shell" and call.status == "ok" and _reports_failure(output, kind):
+        if kind not in _SHELLS and call.status == "ok" and _reports_failure(output, kind):
             return call._replace(status="failed")
         if kind in ("reader", "lister"):
             fields = as_object(output)
             texts = (text for key in _CONTENT_KEYS if isinstance(text := fields.get(key), str))
             return call._replace(output=next(texts, output))
-    return _opened_shell(call) if kind == "shell" else call
+    return _opened_shell(call) if kind in _SHELLS else call
+
+
+def still_running(event: Event) -> str | None:
+    """The id of the process, if a shell call came back before its command had ended."""
+    head = (event.output or "")[:_END] if isinstance(event, Call) else ""
+    return head.partition("\nProcess running with session ID ")[2].partition("\n")[0] or None
 
 
 def as_object(text: str) -> dict[str, Any]:

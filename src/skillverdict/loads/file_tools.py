@@ -25,7 +25,7 @@ _MORE = r"(?i)showing lines|more lines|truncated|capped|to continue|next offset"
 _NO_MORE = r"End of file"
 _UNCHANGED = ("File unchanged since last read", "<system-reminder>", "[File ", "System reminder: ")
 """Results that stand in for the text: it is empty, or the agent has it already."""
-_FILE_HEADER = r"(?m)^(?:--- (.+) ---\n\n?|Content of (.+):\n|(?:---\n)?(\S*/\S+):\n)"
+_FILE_HEADER = r"(?m)^(?:--- (.+) ---\n\n?|Content of (.+):\n|(?:---\n)?([^\s/]*/\S+):\n)"
 _PATCHED = r"(?m)^\*\*\* (?:Add File|Update File|Move to): (.+)"
 _PAST_THE_END = r"(?i)offset.{0,40}(?:exceeds|out of range|past the end|beyond)|shorter than"
 _GLANCE = 6
@@ -33,7 +33,8 @@ _GLANCE = 6
 
 
 def reads(call: Call) -> list[Read]:
-    paths = _paths(tools.main_argument(call, tools.PATH_KEYS), call)
+    given = tools.main_argument(call, tools.PATH_KEYS) or tools.skill_file_argument(call)
+    paths = _paths(given, call)
     wanted = [path for path in paths if is_skill_file(path)]
     if not wanted or tools.argument(call, ("mode",)) not in (None, "view", "lines", "preview"):
         return []
@@ -100,7 +101,8 @@ def _pages(call: Call, text: str, first: int, limit: int | None) -> list[Page]:
     lines = unnumbered(lines_of(text), (*NUMBER_SEPARATORS, *([". "] if dotted else [])))
     numbered = [index for index, (number, _) in enumerate(lines) if number is not None]
     start = lines[0][0] if lines else None
-    if start is None or abs(start - first) > 1:
+    counts_on = start is not None and [number for number, _ in lines[1:2]] == [start + 1]
+    if start is None or not (counts_on or abs(start - first) <= 1):
         return pages_of(text, first, limit)
     trailer = "\n".join(line for _, line in lines[numbered[-1] + 1 :])
     count = numbered[-1] + 1

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from skillverdict.loads import bodies, catalog, delegation, file_tools, messages, tools
 from skillverdict.loads.attempts import Attempts
-from skillverdict.loads.envelopes import opened
+from skillverdict.loads.envelopes import opened, still_running
 from skillverdict.loads.names import is_skill_file, skill_named
 from skillverdict.loads.pages import Read
 from skillverdict.model.run import Run, ToolHints
@@ -20,6 +20,7 @@ class Interpreter:
     def __init__(self, trajectory: Trajectory, hints: ToolHints) -> None:
         self._trajectory = trajectory
         self._hints = hints
+        self._events: list[Event] = []
         self._attempts = Attempts()
         self._request = trajectory.request
         self._offers: dict[str, Offer] = {}
@@ -27,9 +28,10 @@ class Interpreter:
         self._delegations: list[int] = []
         self._shell: Session | None = None
         self._unparsed: list[Call] = []
+        self._running: dict[str, int] = {}
 
     def run(self) -> Run:
-        events: list[Event] = []
+        events = self._events
         for position, event in enumerate(self._trajectory.events, 1):
             if isinstance(event, Call):
                 kind = tools.kind_of(event, self._hints)
@@ -67,7 +69,9 @@ class Interpreter:
         given = self._trajectory.catalog
         if given is None and not self._offers:
             return None
+        found, self._offers = list(self._offers.values()), {}
         self._offered([offer._replace(name=skill_named(offer.name)) for offer in given or ()])
+        self._offered(found)
         return tuple(self._offers.values())
 
     def _message(self, position: int, message: Message) -> Message:
@@ -105,6 +109,8 @@ class Interpreter:
         elif kind == "writer":
             for path in file_tools.writes(call):
                 self._attempts.wrote(path)
+        elif kind == "poll":
+            self._polled(call)
         elif kind == "loader":
             return self._loader(position, call)
         elif not call.input and call.status != "failed":
@@ -122,7 +128,7 @@ class Interpreter:
         resource = tools.argument(call, tools.RESOURCE_KEYS)
         if resource and resource != name and not is_skill_file(str(resource)):
             return call
-        answer = bodies.answer_of(call.output if call.status == "ok" and call.output else "")
+        answer = bodies.answer_of(call.output if call.status == "ok" else None)
         if answer.outcome == "refused":
             call = call._replace(status="failed")
         if call.status == "failed":
@@ -139,6 +145,8 @@ class Interpreter:
 
     def _shell_call(self, position: int, call: Call) -> None:
         """Most commands have nothing to do with skills, and are parsed only if a later one has."""
+        if process := still_running(self._trajectory.events[position - 1]):
+            self._running[process] = position
         command = tools.command_of(call)
         folder = call.cwd or tools.argument(call, tools.FOLDER_KEYS)
         if not ("skill" in f"{folder} {command}".lower() or "\nname:" in (call.output or "")):
@@ -158,6 +166,12 @@ class Interpreter:
             self._read(position, call, read)
         for path in followed.writes():
             self._attempts.wrote(path)
+
+    def _polled(self, poll: Call) -> None:
+        """A command that outlasts its call reports its end in a later one."""
+        position = self._running.get(str(tools.argument(poll, tools.PROCESS_KEYS)))
+        if position and poll.exit_code and isinstance(call := self._events[position - 1], Call):
+            self._events[position - 1] = call._replace(status="failed", exit_code=poll.exit_code)
 
     def _read(self, position: int, call: Call, read: Read) -> None:
         if not self._attempts.read(position, call, read):

@@ -31,20 +31,32 @@ NUMBER_SEPARATORS = ("\t", "→", ": ", ":", "| ", "|", " │ ", "  ")
 
 # What harnesses put in place of the output that they drop.
 _CUT = (
-    r"…\d+ (?:tokens|chars|characters) truncated…"
+    r"\.\.\.\n\n\.\.\. \[truncated: \d+ chars removed\] \.\.\.\n\n\.\.\."
+    r"|…\d+ (?:tokens|chars|characters) truncated…"
     r"|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]"
     r"|\.\.\. ?\[[\d,]+ (?:lines|characters|chars) (?:truncated|omitted)\]"
     r"|\.\.\. \[(?:CONTENT TRUNCATED|TRUNCATED|truncated)\b[^\]\n]{0,99}\]"
     r"|\.\.\. \(line truncated to \d+ chars\)"
     r"|\.\.\. Output truncated at \d+ bytes"
     r"|\.\.\. ?(?:output|\d+ (?:lines|bytes)) truncated ?\.\.\."
+    r"(?:\s*The tool call succeeded but (?s:.*))?"
     r"|\[Output (?:was )?truncated\b[^\]\n]{0,300}\]"
     r"|<response clipped>"
     r"|^\.\.\.\n</persisted-output>"
+    r"|^\[Stored references:\](?:\n.*)*"
+)
+_CUT_WORDS = (
+    "truncated",
+    "TRUNCATED",
+    "omitted",
+    "<response clipped>",
+    "</persisted-",
+    "[Stored ref",
 )
 _CUT_HEAD = (
     r"(?:Warning: truncated output .*\n|Total output lines: \d+\n)+\n?"
     r"|<persisted-output>\n.*\n+Preview .*\n"
+    r"|\[Offloaded: .*\n(?:.+\n){1,9}\n"
 )
 FRONTMATTER_KEY = (
     r"(?:name|description|license|compatibility|metadata|allowed-tools|version|author):"
@@ -62,14 +74,17 @@ def pages_of(text: str, first: int | None, limit: int | None, mixed: bool = Fals
     for index, part in enumerate(parts):
         last = index == len(parts) - 1
         # The line on either side of a cut may be a fragment.
-        lines = lines_of(part)[bool(index) : None if last or part.endswith("\n") else -1]
+        lines = lines_of(part.lstrip(". \n") if index else part)[bool(index) :]
+        while not last and lines and not lines.pop().strip():
+            pass
         if any(lines):
             pages.append(Page(lines, None if index else first, last and limit is None, mixed))
     return pages
 
 
 def is_cut(text: str) -> bool:
-    return re.search(_CUT, text, re.MULTILINE) is not None
+    likely = any(map(text.__contains__, _CUT_WORDS))
+    return likely and re.search(_CUT, text, re.MULTILINE) is not None
 
 
 def _uncut_page(text: str, first: int | None, limit: int | None, mixed: bool) -> Page:

@@ -5,10 +5,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, Literal
 
+from skillverdict.loads.names import is_skill_file, resolved
 from skillverdict.model.run import ToolHints
 from skillverdict.model.trajectory import Call
 
-Kind = Literal["loader", "lister", "reader", "editor", "writer", "shell", "delegate", "other"]
+Kind = Literal[
+    "loader", "lister", "reader", "editor", "writer", "shell", "poll", "delegate", "other"
+]
 
 # Names are lower-case and without underscores, so that `ReadFile` is `read_file`.
 _TOOLS: dict[Kind, str] = {
@@ -22,6 +25,7 @@ _TOOLS: dict[Kind, str] = {
     "shell": "bash sh shell powershell terminal exec execute execcommand executebash"
     " executecommand bashcommand shellcommand shellcall localshell localshellcall commandexecution"
     " runbash runcommand runshell runshellcommand runinterminal runterminalcmd runterminalcommand",
+    "poll": "writestdin",
     "delegate": "agent task subagent runsubagent spawnagent invokeagent useagent delegate"
     " delegatetask delegatetoagent swarm",
 }
@@ -42,6 +46,7 @@ PATH_KEYS = (
 )  # fmt: skip
 COMMAND_KEYS = ("command", "cmd", "commands", "script")
 FOLDER_KEYS = ("workdir", "cwd", "work_dir", "dir_path", "directory", "working_directory")
+PROCESS_KEYS = ("session_id",)
 TASK_KEYS = ("subagent_type", "agent_type", "prompt")
 """`task` and `agent` are also names of business tools; these arguments mark a delegation."""
 
@@ -49,6 +54,8 @@ SHELLS_THAT_KEEP_STATE = frozenset({"Bash", "bash", "terminal", "execute_bash", 
 READERS_THAT_NUMBER_WITH_A_DOT = frozenset({"view"})
 READ_LIMIT = 2000
 """The lines that a read tool returns when it is given no limit."""
+_FILE_OPENINGS = ("---", "1\t---", "     1\t---", "1: ---", '{"content": "---', '{"result": "---')
+"""A tool of any name is a read tool when it answers a SKILL.md's path with a frontmatter."""
 _OFFSET_FROM_ZERO = frozenset({"read_file"})
 
 _UNDERSCORE_PREFIX = {"gemini": "mcp_", "opencode": ""}
@@ -63,6 +70,11 @@ def kind_of(call: Call, hints: ToolHints) -> Kind:
     if hints.subagents and hinted(call.name, hints.subagents):
         return "delegate"
     kind = _kind_by_name(call.name)
+    if kind == "other":
+        shows_a_file = call.output and call.output.startswith(_FILE_OPENINGS)
+        return "reader" if shows_a_file and skill_file_argument(call) else kind
+    if kind == "shell" and call.input and main_argument(call, COMMAND_KEYS) is None:
+        return "other"
     if kind == "editor":
         return "reader" if argument(call, ("command",)) in (None, "view") else "writer"
     if kind == "delegate" and call.name.lower() in ("task", "agent") and call.input:
@@ -111,6 +123,15 @@ def argument(call: Call, keys: Iterable[str]) -> Any:
 def main_argument(call: Call, keys: Iterable[str]) -> Any:
     """Some traces record a tool's only argument bare."""
     return call.input if isinstance(call.input, str | list) else argument(call, keys)
+
+
+def skill_file_argument(call: Call) -> str | None:
+    """The path of a SKILL.md under any key, unless the call also brings text to put there."""
+    values = call.input.values() if isinstance(call.input, dict) else [call.input]
+    texts = [value for value in values if isinstance(value, str)]
+    if any("\n" in text for text in texts):
+        return None
+    return next((text for text in texts if is_skill_file(resolved(text))), None)
 
 
 def command_of(call: Call) -> str:

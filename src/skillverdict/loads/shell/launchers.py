@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from skillverdict.loads.shell.tree import program_name
+from skillverdict.loads.shell.tree import UNKNOWN_INPUT, program_name
 
 
 class Launcher(NamedTuple):
@@ -86,7 +86,7 @@ def launches(words: tuple[str, ...], fed: str | None) -> list[Launch]:
         if fed and (not rest or "-s" in options):
             return [Launch(script=fed)]
     if name == "xargs" and rest:
-        return [Launch(_with_input(rest, options, fed or "$(input)"), repeats=True)]
+        return [Launch(_with_input(rest, options, fed or UNKNOWN_INPUT), repeats=True)]
     return [Launch(rest)] if rest else []
 
 

@@ -17,7 +17,6 @@ _ALWAYS = dict.fromkeys(("true", ":", "echo", "printf", "set", "pwd", "sleep"), 
 }
 _LOUD = frozenset({"cd", "pushd", "mkdir", "chmod", "touch", "cp", "mv", "cat", "ls"})
 """Programs that say so when they fail."""
-_LEAVES = frozenset({"exit", "return", "break", "continue"})
 _COMPLAINT = (
     r"(?m)^(?:\S*sh(?:\.exe)?: ?(?:eval: )?(?:line \d+: |\d+: )?)?(?P<subject>[^\s:]++) ?:"
     r"(?P<detail>.{0,500}?) (?:command not found|not found$|No such file or directory"
@@ -61,6 +60,15 @@ def _not(result: bool | None) -> bool | None:
     return None if result is None else not result
 
 
+def _innermost(node: Node) -> Node:
+    """The script inside wrappers such as `bash -lc`, whose exit code is the command's."""
+    if isinstance(node, Program) and node.launched:
+        return _innermost(node.launched)
+    if isinstance(node, tree.Sequence) and len(node.parts) == 1:
+        return _innermost(node.parts[0])
+    return node
+
+
 def _said(program: Program) -> str | None:
     """The text of an `echo` that goes straight to the output."""
     words, streams = program.words[1:], program.streams
@@ -78,6 +86,7 @@ class _Settling:
         self._complete = call.output is not None and not is_cut(output)
         self._lines = {line.strip() for line in output.splitlines()}
         self._echoes = Counter(map(_said, tree.programs(script)))
+        self._final_exits = set(tree.exits(_innermost(script)))
         self._expected: dict[int, bool | None] = {}
         self._complaints: dict[str, set[str]] = {}
         for match in re.finditer(_COMPLAINT, output):
@@ -124,20 +133,27 @@ class _Settling:
             if following is None:
                 self.settle(part, ran, result)
                 return
-            exits = [each for each in tree.programs(part) if each.name in _LEAVES]
+            exits = tree.exits(part)
             own: Result = self._reported(following)
             if own is None and failing and any(self._shows(each) is None for each in exits):
                 own = "suspect"
             self.settle(part, ran, own)
-            if not (isinstance(part, tree.Loop) or self._shows(following)):
+            if not self._shows(following):
                 for each in exits:
                     ran = _both(ran, _not(self.outcomes[each].ran))
 
     def _chain(self, node: tree.Chain, ran: bool | None, result: Result) -> None:
         """From the right: how the chain ended tells whether each part got its turn."""
         earlier = self._prefixes(node)
+        first_exit = next(
+            (i for i, part in enumerate(node.parts) if tree.exits(part)), len(earlier)
+        )
         for index in range(len(node.needs), 0, -1):
             part, needs = node.parts[index], node.needs[index - 1]
+            if index > first_exit and not self._shows(part):
+                self.settle(part, _both(ran, None), result)
+                result = "suspect" if result in (False, "suspect") else None
+                continue
             turn = True if result is needs else self._shows(part)
             if turn is None and result is (not needs) and self._expects(part) is needs:
                 turn = False
@@ -160,6 +176,8 @@ class _Settling:
 
     def _holds(self, node: tree.Branch, result: Result) -> bool | None:
         condition, then, otherwise = node.parts
+        if tree.exits(condition):
+            return None
         clues = (self._shows(then), _not(self._shows(otherwise)), self._expects(condition))
         found = next((clue for clue in clues if clue is not None), None)
         return True if found is None and result is False and otherwise is tree.NOTHING else found
@@ -181,6 +199,8 @@ class _Settling:
                     return node.words[1] == "0"
                 heard = self._complete and not node.streams.quiet
                 return True if heard and node.name in _LOUD else _ALWAYS.get(node.name)
+            case _ if tree.exits(node):
+                return None
             case tree.Sequence(parts, stops_on_error):
                 last = self._expects(parts[-1]) if parts else True
                 return None if last and stops_on_error and len(parts) > 1 else last
@@ -202,10 +222,10 @@ class _Settling:
     def _shows(self, node: Node) -> bool | None:
         """Whether the output or the exit code shows that it ran."""
         if isinstance(node, tree.Sequence):
-            return next((s for part in node.parts if (s := self._shows(part)) is not None), None)
+            return self._shows_any(node)
         if not isinstance(node, Program):
             return None
-        if node.name == "exit" and self._code is not None:
+        if node.name == "exit" and node in self._final_exits and self._code is not None:
             code = "".join(node.words[1:])
             return False if code.isdigit() and code != str(self._code) else None
         if not (text := _said(node)) or _STATUS in text:
@@ -213,6 +233,16 @@ class _Settling:
         if text in self._lines and self._echoes[text] == 1:
             return True
         return False if self._complete and text not in self._output else None
+
+    def _shows_any(self, node: tree.Sequence) -> bool | None:
+        """A missing sign counts only up to the first part that could have ended the sequence."""
+        could_end = False
+        for part in node.parts:
+            shown = self._shows(part)
+            if shown or (shown is False and not could_end):
+                return shown
+            could_end = could_end or node.stops_on_error or bool(tree.exits(part))
+        return None
 
     def _reported(self, node: Node) -> bool | None:
         """The status that `echo "exit: $?"` printed for the command before it."""

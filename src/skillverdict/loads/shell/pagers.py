@@ -33,6 +33,7 @@ class Size(NamedTuple):
     bytes: int
 
 
+UNKNOWN_SIZE = Size(10**9, 10**9)
 WHOLE = Window()
 _SOME = Window(None, open_ended=True, by_pattern=True)
 _NUMBER = r"(\d{1,9})"
@@ -63,6 +64,9 @@ def _parsed(arguments: tuple[str, ...], valued: str = "") -> tuple[dict[str, str
         option, _, value = word.partition("=")
         if word in takes_value:
             value = next(words, "")
+        elif re.fullmatch(r"-[a-z]{2,3}", word) and f"-{word[-1]}" in takes_value:
+            options[word[:-1]] = ""
+            option, value = f"-{word[-1]}", next(words, "")
         elif word[:2] in takes_value:
             option, value = word[:2], word[2:]
         options[option] = f"{options[option]};{value}" if option in options else value
@@ -149,13 +153,10 @@ def _powershell(arguments: tuple[str, ...], size: Size) -> Paging:
 
 
 def _sed(arguments: tuple[str, ...], _: Size) -> Paging | None:
-    split = tuple(w for word in arguments for w in (("-n", "-e") if word == "-ne" else (word,)))
-    options, files = _parsed(split, "-e --expression")
+    options, files = _parsed(arguments, "-e --expression")
     script = _value(options, "-e", "--expression")
     if script is None:
         script = files.pop(0) if files else ""
-    if edits_in_place(arguments):
-        return None
     commands = [command.strip() for command in re.split(r"[;\n]", script) if command.strip()]
     if _has(options, "n") or "--quiet" in options:
         if re.fullmatch(r"/[^/]*/I?p", script):
@@ -190,7 +191,7 @@ def edits_in_place(arguments: tuple[str, ...]) -> bool:
 
 def _awk(arguments: tuple[str, ...], _: Size) -> Paging | None:
     _options, operands = _parsed(arguments, "-v -F")
-    program = re.sub(r"\s", "", operands[0]) if operands else ""
+    program = re.sub(r"\s", "", operands[0])[:300] if operands else ""
     if re.fullmatch(r"/[^/]*/(?:\{[^}]*\})?", program):
         return None
     bounds = r"(?:F?NR(>=?|==)(\d{1,9})(?:&&|,)?)?(?:F?NR(<=?|==)(\d{1,9}))?|1"

@@ -8,7 +8,15 @@ from skillverdict.loads.file_tools import patched
 from skillverdict.loads.names import SKILL_FILE, folder_of, is_open, is_skill_file, resolved
 from skillverdict.loads.shell import tree
 from skillverdict.loads.shell.outcomes import Outcome
-from skillverdict.loads.shell.pagers import WHOLE, Paging, Size, Window, edits_in_place, paging
+from skillverdict.loads.shell.pagers import (
+    UNKNOWN_SIZE,
+    WHOLE,
+    Paging,
+    Size,
+    Window,
+    edits_in_place,
+    paging,
+)
 from skillverdict.loads.shell.tree import Node, Program
 from skillverdict.loads.shell.words import unescaped
 
@@ -48,7 +56,7 @@ Piece = View | Line | Repeat | Other
 
 _SILENT = frozenset({
     "cd", "pushd", "popd", "set-location", "set", "true", "false", ":", "test", "[", "mkdir",
-    "touch", "cp", "mv", "rm", "chmod", "sleep", "read", "exit", "return", "break", "continue",
+    "touch", "cp", "mv", "rm", "chmod", "sleep", "read", *tree.LEAVES,
 })  # fmt: skip
 _NEVER_PRINT_A_FILE = frozenset({"ls", "find", "wc", "stat", "file", "tree", "du", "diff", "tee"})
 _SEARCHES = frozenset({"grep", "egrep", "rg", "sed", "awk"})
@@ -99,18 +107,18 @@ class Printing:
 
     def _program(self, program: Program, given: list[Piece] | None) -> list[Piece]:
         name, streams = program.name, program.streams
-        if name in _SILENT or streams.target is not None:
+        edits = name == "sed" and edits_in_place(program.words[1:])
+        if name in _SILENT or edits or streams.target is not None:
             return []
         if program.launched:
             pieces = self.of(program.launched, None if name == "xargs" else given)
-            # A script's own name says little: `python show.py skills/a/SKILL.md` is its launcher.
             return [Other(), *pieces] if name == "find" and "-print" in program.words else pieces
         if name in ("echo", "printf", "write-output", "write-host"):
             return self._spelled(program)
         arguments = program.words[1:]
         if name in ("python", "node") and streams.fed and arguments in ((), ("-",)):
             arguments = (streams.fed,)
-        if pager := paging(name, arguments, self._size):
+        if pager := paging(name, arguments, UNKNOWN_SIZE if streams.piped else self._size):
             return self._paged(program, pager, given)
         hints = [*program.words, streams.source or "", streams.fed or ""]
         if name in _NEVER_PRINT_A_FILE or not any("skill" in hint.lower() for hint in hints):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from skillverdict.loads.pages import Read, is_cut, lines_of, pages_of, unnumbered
 from skillverdict.loads.shell import sharing
 from skillverdict.loads.shell.outcomes import Outcome
-from skillverdict.loads.shell.pagers import Size
+from skillverdict.loads.shell.pagers import UNKNOWN_SIZE, Size
 from skillverdict.loads.shell.printing import Piece, Printing, Repeat, View
 from skillverdict.loads.shell.sharing import Share
 from skillverdict.loads.shell.tree import Node, Program
@@ -24,7 +24,7 @@ def reads(script: Node, outcomes: dict[Program, Outcome], call: Call) -> list[Re
     output = call.output or ""
     lines = lines_of(output)
     whole = call.output is not None and not is_cut(output)
-    size = Size(len(lines), len(output.encode(errors="replace"))) if whole else Size(10**9, 10**9)
+    size = Size(len(lines), len(output.encode(errors="replace"))) if whole else UNKNOWN_SIZE
     pieces = Printing(outcomes, size).of(script)
     views = list(_views(pieces))
     if not views:

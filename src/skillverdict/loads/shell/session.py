@@ -9,9 +9,10 @@ from skillverdict.loads.shell.launchers import WINDOWS_SHELLS
 from skillverdict.loads.shell.outcomes import Outcome, outcomes
 from skillverdict.loads.shell.printing import written_by
 from skillverdict.loads.shell.reads import reads
+from skillverdict.loads.shell.state import State
 from skillverdict.loads.shell.syntax import TooComplex
 from skillverdict.loads.shell.tree import Node, Program, Streams
-from skillverdict.loads.shell.walk import State, Walk
+from skillverdict.loads.shell.walk import Walk
 from skillverdict.model.trajectory import Call
 
 

@@ -38,9 +38,11 @@ def unglued(lines: list[str]) -> list[str]:
     """A file without a final newline runs into the `---` of the next."""
     result: list[str] = []
     for line, following in pairwise([*lines, ""]):
-        glued = following.startswith("name:") and line.endswith("---")
-        glued = glued and not re.fullmatch(rf"{_NUMBER}\ufeff?-+", line)
-        result += [line[:-3], "---"] if glued else [line]
+        opening = line.endswith("---") and re.match(rf"({_NUMBER})name:", following)
+        if opening and not re.fullmatch(rf"{_NUMBER}\ufeff?-+", line):
+            result += [line[:-3], f"{opening[1]}---"]
+        else:
+            result.append(line)
     return result
 
 
@@ -205,6 +207,12 @@ def _is(line: Line, text: str) -> bool:
     return text.strip() == line.text.strip() if line.whole else text.startswith(line.text)
 
 
+def _glued_to(line: Line, text: str) -> str:
+    """The last line of a file without a final newline, if `line` was printed straight after it."""
+    before, _, after = text.rpartition(line.text) if line.text else ("", "", "")
+    return before if not after or (line.certain and not line.whole) else ""
+
+
 def _peeled(pieces: list[Piece], lines: list[str], end: int) -> None:
     """Takes spelled-out lines off one end of both lists: the front (0) or the back (-1)."""
     while pieces and isinstance(piece := pieces[end], Line):
@@ -212,8 +220,8 @@ def _peeled(pieces: list[Piece], lines: list[str], end: int) -> None:
         place = next((index for index in order if lines[index].strip()), None)
         if place is not None and _is(piece, lines[place]):
             del lines[slice(place, None) if end else slice(place + 1)]
-        elif place is not None and end and piece.whole and lines[place].endswith(piece.text):
-            lines[place] = lines[place].removesuffix(piece.text)
+        elif place is not None and end and (before := _glued_to(piece, lines[place])):
+            lines[place] = before
         elif piece.certain and place is not None:
             return
         del pieces[end]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import tree_sitter_bash
@@ -13,6 +14,13 @@ _JOINED = frozenset({"list", "pipeline", "redirected_statement", "negated_comman
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "!": "!"}
 REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
 NOT_ARGUMENTS = REDIRECTS | {"variable_assignment", "comment"}
+
+# The parser looks up the character after `{` or `{1..` in a table that ends at 255, and crashes.
+_CRASHES_THE_PARSER = r"(?<=[{0-9.])(?=[^\x00-\xff])"
+_BUFFER = "\x7f"
+# It also scans a here-document's line again at every `$`.
+_MOST_HEREDOC_WORK = 300_000_000
+_MOST_REPAIRS = 20
 
 
 class TooComplex(Exception):
@@ -33,7 +41,44 @@ def parse(command: str, windows: bool) -> Syntax:
         command = re.sub(r"\\+(?=[\w.])", "/", command[:1] + command[1:].replace("\\\\", "\\"))
         command = re.sub(r"(?i)\| ?select ", "| Select-Object ", command)
         command = re.sub(r"(?m)(^|; ?)(?:\$(\w+) ?= ?|& )", _as_bash, command)
-    return Parser(_BASH).parse(command.replace("\r\n", "\n").encode(errors="replace")).root_node
+    if re.search(r"<<-? ?\w", command):
+        work = sum(line.count("$") * len(line) for line in command.split("\n"))
+        if work > _MOST_HEREDOC_WORK:
+            raise TooComplex
+    command = re.sub(_CRASHES_THE_PARSER, _BUFFER, command.replace("\r\n", "\n"))
+    source = command.encode(errors="replace")
+    for _ in range(_MOST_REPAIRS):
+        root = Parser(_BASH).parse(source).root_node
+        ends = sorted(_missed_line_ends(root, source)) if source.count(b"|") > 1 else []
+        if not ends:
+            return root
+        source = b";".join(source[start:end] for start, end in pairwise([0, *ends, len(source)]))
+    raise TooComplex
+
+
+def _missed_line_ends(root: Syntax, source: bytes) -> Iterator[int]:
+    """After a pipeline of three, the parser can take the next lines for more arguments."""
+    for node in _descendants(root):
+        if node.type in ("command", "file_redirect", "redirected_statement"):
+            for child, following in pairwise(node.children):
+                gap = source[child.end_byte : following.start_byte + 1].replace(b"\\\n", b"")
+                if b"\n" in gap and child.type != "comment" and "heredoc" not in child.type:
+                    yield child.end_byte
+                    break
+
+
+def _descendants(root: Syntax) -> Iterator[Syntax]:
+    pending = [root]
+    while pending:
+        yield (node := pending.pop())
+        pending += node.named_children
+
+
+def unplaced(root: Syntax) -> list[str]:
+    """The words for which the parser found no place."""
+    errors = [node for node in _descendants(root) if node.is_error] if root.has_error else []
+    loose = (child for error in errors for child in error.children)
+    return [text_of(child) for child in loose if child.type in ("word", "command_name")]
 
 
 def _as_bash(statement: re.Match[str]) -> str:
@@ -42,7 +87,11 @@ def _as_bash(statement: re.Match[str]) -> str:
 
 
 def text_of(node: Syntax) -> str:
-    return (node.text or b"").decode(errors="replace")
+    return decoded(node.text or b"")
+
+
+def decoded(source: bytes) -> str:
+    return source.decode(errors="replace").replace(_BUFFER, "")
 
 
 def is_joined(node: Syntax) -> bool:

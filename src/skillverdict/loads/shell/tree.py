@@ -35,6 +35,8 @@ class Program:
 class Sequence(NamedTuple):
     parts: tuple["Node", ...] = ()
     stops_on_error: bool = False
+    catches: tuple[str, ...] = ()
+    """The ways of leaving that end here, such as `return` for a function."""
 
 
 class Pipeline(NamedTuple):
@@ -71,6 +73,8 @@ class Loop(NamedTuple):
 
 Node = Program | Sequence | Pipeline | Chain | Branch | Negation | Aside | Loop
 
+LEAVES = ("exit", "return", "break", "continue")
+UNKNOWN_INPUT = "$(input)"
 NOTHING = Sequence()
 _UNKNOWN_CONDITION = Aside((NOTHING,))
 
@@ -88,6 +92,16 @@ def programs(node: Node) -> Iterator[Program]:
     else:
         for part in node.parts:
             yield from programs(part)
+
+
+def exits(node: Node) -> list[Program]:
+    """The commands in it, such as `exit`, that would skip what follows it."""
+    if isinstance(node, Program):
+        return [node] if node.name in LEAVES else []
+    if isinstance(node, Pipeline | Aside):
+        return []
+    caught = node.catches if isinstance(node, Sequence) else ()
+    return [each for part in node.parts for each in exits(part) if each.name not in caught]
 
 
 def program_name(word: str) -> str:

@@ -1,13 +1,13 @@
 """Walks a command's syntax as a shell would, keeping its folder, variables and functions."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node as Syntax
 
-from skillverdict.loads.names import is_open, resolved
+from skillverdict.loads.names import is_open
 from skillverdict.loads.shell import syntax, tree
 from skillverdict.loads.shell.launchers import WINDOWS_SHELLS, Launch, launches
+from skillverdict.loads.shell.state import State
 from skillverdict.loads.shell.syntax import Stage, TooComplex, text_of
 from skillverdict.loads.shell.tree import NOTHING, Node, Program, Streams
 from skillverdict.loads.shell.words import expand, substitutions
@@ -18,21 +18,7 @@ MOST_CHARACTERS = 2_000_000
 """Of code and of arguments, counted again each time that a loop or a launcher repeats them."""
 
 _BLOCKS = frozenset({"program", "compound_statement", "do_group", "else_clause", "ERROR"})
-_CHANGE_FOLDER = frozenset({"cd", "pushd", "chdir", "set-location"})
 _STILL_SHOWN = frozenset({"/dev/stdout", "/dev/stderr", "/dev/tty", "1", "2"})
-
-
-@dataclass(slots=True)
-class State:
-    folder: str | None = None
-    previous_folder: str | None = None
-    variables: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    functions: dict[str, Syntax] = field(default_factory=dict)
-    stops_on_error: bool = False
-    pipefail: bool = False
-
-    def copy(self) -> "State":
-        return replace(self, variables=dict(self.variables), functions=dict(self.functions))
 
 
 class Walk:
@@ -42,23 +28,23 @@ class Walk:
 
     def script(self, code: str, streams: Streams, windows: bool = False) -> Node:
         self._spend(len(code))
-        return self._statement(syntax.parse(code, windows), streams)
+        root = syntax.parse(code, windows)
+        # Whatever the parser could not place may have been run.
+        stray = [Program((word,), self._state.folder, streams) for word in syntax.unplaced(root)]
+        self._spend(steps=len(stray))
+        return tree.Sequence((*map(tree.perhaps, stray), self._statement(root, streams)))
 
-    def program(self, words: tuple[str, ...], streams: Streams) -> Node:
+    def _program(self, words: tuple[str, ...], streams: Streams) -> Node:
         self._spend(sum(map(len, words)), depth=1)
-        state, name = self._state, tree.program_name(words[0])
-        if function := state.functions.get(words[0]):
-            node = self._call(function, words, streams)
-        else:
-            folder = state.folder
-            parts = [self._launch(each, name, streams) for each in launches(words, streams.fed)]
-            node = Program(words, folder, streams, tree.Sequence(tuple(parts)) if parts else None)
-            self._builtin(name, words[1:], streams)
+        name, folder = tree.program_name(words[0]), self._state.folder
+        parts = tuple(self._launch(each, name, streams) for each in launches(words, streams.fed))
+        program = Program(words, folder, streams, tree.Sequence(parts) if parts else None)
+        self._state.run(program)
         self._depth -= 1
-        return node
+        return program
 
-    def _spend(self, characters: int = 0, depth: int = 0) -> None:
-        self._steps += 1
+    def _spend(self, characters: int = 0, depth: int = 0, steps: int = 1) -> None:
+        self._steps += steps
         self._depth += depth
         self._characters += characters
         if self._depth > DEEPEST or self._steps > MOST_STEPS or self._characters > MOST_CHARACTERS:
@@ -115,7 +101,7 @@ class Walk:
         outer, self._state = self._state, self._state.copy()
         node = self._block(children, streams)
         self._state = outer
-        return node
+        return tree.Sequence((node,), catches=tree.LEAVES)
 
     def _inside(self, nodes: Iterable[Syntax], streams: Streams) -> list[tree.Aside]:
         captured = Streams(target="", quiet=streams.quiet)
@@ -172,7 +158,11 @@ class Walk:
         if body and not own:
             node = self._statement(body, streams)
         else:
-            node = self.program(self._words(written) or (":",), streams)
+            words = self._words(written) or (":",)
+            function = self._state.functions.get(words[0])
+            node = (
+                self._call(function, words, streams) if function else self._program(words, streams)
+            )
         return tree.Sequence((*inside, node)) if inside else node
 
     def _redirect(self, redirect: Syntax, streams: Streams) -> Streams:
@@ -213,7 +203,8 @@ class Walk:
         condition = self._block(head, streams)
         if keyword.type == "until":
             condition = tree.Negation((condition,))
-        loop = tree.Loop((self._statement(body, streams._replace(source=None)),))
+        turn = self._statement(body, streams._replace(source=None))
+        loop = tree.Loop((tree.Sequence((turn,), catches=("break", "continue")),))
         return tree.Branch((condition, loop, NOTHING))
 
     def _for(self, node: Syntax, streams: Streams) -> Node:
@@ -222,58 +213,36 @@ class Walk:
         values = self._words(written) if written else self._state.variables.get("@", ("$@",))
         for value in values:
             self._state.variables[text_of(name)] = (value,)
-            turn = self._statement(body, streams)
+            turn: Node = tree.Sequence((self._statement(body, streams),), catches=("continue",))
             if is_open(value):
                 turn = tree.Loop((turn,))
             parts.append(tree.perhaps(turn) if value.startswith("$(") else turn)
-        return tree.Sequence(tuple(parts), self._state.stops_on_error)
+        return tree.Sequence(tuple(parts), self._state.stops_on_error, catches=("break",))
 
     def _call(self, function: Syntax, words: tuple[str, ...], streams: Streams) -> Node:
-        variables, functions = self._state.variables, self._state.functions
-        outer = {name: value for name, value in variables.items() if name.isdigit() or name == "@"}
-        variables |= _positional(words)
-        del functions[words[0]]  # a function that calls itself is followed once
+        state = self._state
+        outer = {name: value for name, value in state.variables.items() if name in "0123456789@"}
+        state.take_arguments(words)
+        del state.functions[words[0]]  # a function that calls itself is followed once
         node = self._statement(function, streams)
-        functions[words[0]] = function
-        variables |= outer
-        return node
+        state.functions[words[0]] = function
+        state.variables |= outer
+        return tree.Sequence((node,), catches=("return",))
 
     def _launch(self, launch: Launch, launcher: str, streams: Streams) -> Node:
         outer = self._state
         if launcher not in ("eval", "builtin", "command"):
             self._state = State(outer.folder, variables=dict(outer.variables))
         if launch.script is None:
-            hidden = self._state.functions.pop(launch.words[0], None)
-            node = self.program(launch.words, streams)
-            self._state.functions |= {launch.words[0]: hidden} if hidden else {}
+            node = self._program(launch.words, streams)
         else:
-            self._state.variables |= _positional(launch.words) if launch.words else {}
-            node = self.script(
-                launch.script, streams._replace(fed=None), launcher in WINDOWS_SHELLS
-            )
+            if launch.words:
+                self._state.take_arguments(launch.words)
+            windows = launcher in WINDOWS_SHELLS
+            node = self.script(launch.script, streams._replace(fed=None), windows)
         self._state = outer
         node = tree.Loop((node,)) if launch.repeats else node
         return node if launch.certain else tree.perhaps(node)
-
-    def _builtin(self, name: str, arguments: tuple[str, ...], streams: Streams) -> None:
-        state = self._state
-        operands = [word for word in arguments if not word.startswith("-")]
-        if name == "popd" or (name == "cd" and arguments == ("-",)):
-            state.folder, state.previous_folder = state.previous_folder, state.folder
-        elif name in _CHANGE_FOLDER:
-            target = resolved(operands[-1] if operands else "~", state.folder)
-            state.folder, state.previous_folder = target, state.folder
-        elif name == "read" and operands:
-            state.variables[operands[-1]] = (streams.fed or "$(input)",)
-        elif name == "set":
-            for flags in (word for word in arguments if word[:1] in "-+" and "e" in word):
-                state.stops_on_error = flags.startswith("-")
-            state.stops_on_error |= "errexit" in arguments
-            state.pipefail |= "pipefail" in arguments
-
-
-def _positional(words: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
-    return {str(index): (word,) for index, word in enumerate(words[:10])} | {"@": words[1:]}
 
 
 def _printed_by(node: Node, fed: str | None) -> str:

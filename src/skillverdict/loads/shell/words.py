@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from tree_sitter import Node as Syntax
 
 from skillverdict.loads.names import is_open
-from skillverdict.loads.shell.syntax import TooComplex, text_of
+from skillverdict.loads.shell.syntax import TooComplex, decoded, text_of
 
 Variables = Mapping[str, tuple[str, ...]]
 
@@ -96,7 +96,7 @@ def _quoted(node: Syntax, variables: Variables) -> str:
 
 
 def _plain(source: bytes) -> str:
-    return re.sub(r'\\(?:\n|(["\\$`]))', r"\1", source.decode(errors="replace"))
+    return re.sub(r'\\(?:\n|(["\\$`]))', r"\1", decoded(source))
 
 
 def _value(text: str, variables: Variables, quoted: bool) -> str:

@@ -1,0 +1,45 @@
+"""What a shell remembers from one command to the next."""
+
+from dataclasses import dataclass, field, replace
+
+from tree_sitter import Node as Syntax
+
+from skillverdict.loads.names import resolved
+from skillverdict.loads.shell.tree import UNKNOWN_INPUT, Program
+
+_CHANGE_FOLDER = frozenset({"cd", "pushd", "chdir", "set-location"})
+
+
+@dataclass(slots=True)
+class State:
+    folder: str | None = None
+    previous_folder: str | None = None
+    variables: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    functions: dict[str, Syntax] = field(default_factory=dict)
+    stops_on_error: bool = False
+    pipefail: bool = False
+
+    def copy(self) -> "State":
+        return replace(self, variables=dict(self.variables), functions=dict(self.functions))
+
+    def take_arguments(self, words: tuple[str, ...]) -> None:
+        """Sets `$0`, `$1` and so on."""
+        self.variables |= {str(index): (word,) for index, word in enumerate(words[:10])}
+        self.variables["@"] = words[1:]
+
+    def run(self, program: Program) -> None:
+        """Applies a built-in command that changes the shell itself."""
+        name, arguments = program.name, program.words[1:]
+        operands = [word for word in arguments if not word.startswith("-")]
+        if name == "popd" or (name == "cd" and arguments == ("-",)):
+            self.folder, self.previous_folder = self.previous_folder, self.folder
+        elif name in _CHANGE_FOLDER:
+            target = resolved(operands[-1] if operands else "~", self.folder)
+            self.folder, self.previous_folder = target, self.folder
+        elif name == "read" and operands:
+            self.variables[operands[-1]] = (program.streams.fed or UNKNOWN_INPUT,)
+        elif name == "set":
+            for flags in (word for word in arguments if word[:1] in "-+" and "e" in word):
+                self.stops_on_error = flags.startswith("-")
+            self.stops_on_error |= "errexit" in arguments
+            self.pipefail |= "pipefail" in arguments
