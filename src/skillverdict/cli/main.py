@@ -10,7 +10,17 @@ from skillverdict.model.errors import UsageError
 from skillverdict.render.plain import for_log
 
 # Each is a module of this package with a `command`, imported only when it runs.
-COMMANDS = ("calibrate", "check", "checklist", "inspect", "label", "merge", "record")
+COMMANDS = (
+    "action",
+    "calibrate",
+    "check",
+    "checklist",
+    "inspect",
+    "label",
+    "lint",
+    "merge",
+    "record",
+)
 
 
 class _Commands(click.Group):
