@@ -4,8 +4,6 @@ import json
 import time
 from contextlib import suppress
 from typing import Any, NamedTuple, Self
-from urllib.parse import unquote
-from urllib.request import getproxies, proxy_bypass
 
 import urllib3
 from urllib3 import exceptions
@@ -15,6 +13,7 @@ from skillverdict.model.judge import JudgeError
 from skillverdict.providers import environment, retries
 from skillverdict.providers.asking import SHORTEN, Rejected
 from skillverdict.providers.environment import quote
+from skillverdict.safety import http
 
 # OpenAI reports an empty account as throttling, and Anthropic as an invalid request.
 _NO_CREDIT = (b"insufficient_quota", b"credit balance is too low")
@@ -158,15 +157,9 @@ def _address(service: Service) -> Url:
 
 
 def _pool(url: Url, size: int) -> urllib3.PoolManager:
-    proxies = getproxies()
-    address = proxies.get(url.scheme or "") or proxies.get("all")
-    if not address or proxy_bypass(url.netloc or ""):
-        return urllib3.PoolManager(maxsize=size)
     try:
-        proxy = parse_url(address if "://" in address else f"http://{address}")
-        headers = urllib3.make_headers(proxy_basic_auth=proxy.auth and unquote(proxy.auth))
-        return urllib3.ProxyManager(proxy.url, proxy_headers=headers, maxsize=size)
-    except (exceptions.HTTPError, ValueError):
+        return http.pool(url, size)
+    except ValueError:
         reason = "The proxy is not an http:// or https:// address."
         fix = "Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY."
         raise JudgeError("unreachable", reason, fix) from None
