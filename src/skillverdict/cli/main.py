@@ -15,6 +15,8 @@ COMMANDS = (
     "calibrate",
     "check",
     "checklist",
+    "deploy",
+    "fetch",
     "inspect",
     "label",
     "lint",

@@ -22,6 +22,11 @@ from skillverdict.model.skill import Catalog, Skill
 from skillverdict.safety.files import text_of, write_whole
 
 
+def is_blob(content: bytes, blob: str) -> bool:
+    algorithm = "sha1" if len(blob) == 40 else "sha256"
+    return hashlib.new(algorithm, b"blob %d\0%b" % (len(content), content)).hexdigest() == blob
+
+
 class Snapshot:
     def __init__(self, commit: Commit, head: Suite) -> None:
         self.commit = commit
@@ -34,9 +39,7 @@ class Snapshot:
         local, blob = self.head.workspace.root / path, self.files.get(path)
         if not blob or not self.head.workspace.allows(local) or not local.is_file():
             return False
-        content = local.read_bytes()
-        algorithm = "sha1" if len(blob) == 40 else "sha256"
-        return hashlib.new(algorithm, b"blob %d\0%b" % (len(content), content)).hexdigest() == blob
+        return is_blob(local.read_bytes(), blob)
 
     def read(self, path: str) -> bytes:
         local = self.head.workspace.root / path

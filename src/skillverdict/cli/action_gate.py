@@ -1,0 +1,83 @@
+"""The Action's inputs and event -> Report."""
+
+from dataclasses import replace
+
+from skillverdict.cli.action_base import FoundBase, checked_out
+from skillverdict.cli.action_inputs import Inputs
+from skillverdict.cli.options import Progress
+from skillverdict.config.loader import load_suite
+from skillverdict.config.suite import Suite
+from skillverdict.github.api import Api
+from skillverdict.github.commit import ApiCommit
+from skillverdict.github.event import Event
+from skillverdict.model.errors import UsageError
+from skillverdict.model.report import Report
+from skillverdict.pipeline.check import check
+from skillverdict.pipeline.options import Options
+
+FORK_CALLS = 500
+FORK_TOKENS = 2_000_000
+
+
+def run_gate(inputs: Inputs, event: Event, api: Api) -> Report:
+    options = Options(
+        shard=inputs["shard"],
+        judges=not inputs["no-judges"],
+        max_calls=inputs["max-calls"],
+        max_tokens=inputs["max-tokens"],
+        concurrency=inputs["concurrency"],
+        baseline=inputs.path("baseline"),
+        base_required=False,
+        progress=Progress("Judged cases:"),
+    )
+    source = _from_artifact if inputs["pull-request-files"] else _from_checkout
+    suite, options = source(inputs, event, api, options)
+    if shards := inputs.path("merge"):
+        from skillverdict.pipeline.merge import merge
+
+        report = merge(suite, [shards], options)
+    else:
+        report = check(suite, options)
+    return replace(report, blob_url=event.blob_url)
+
+
+def _from_checkout(
+    inputs: Inputs, event: Event, api: Api, options: Options
+) -> tuple[Suite, Options]:
+    # Under these events actions/checkout takes the default branch, which would pass for the change.
+    elsewhere = event.name in ("pull_request_target", "workflow_run") and event.head != event.sha
+    if elsewhere and (event.has_base or inputs["status"]) and checked_out(inputs.root) == event.sha:
+        raise UsageError(
+            f"the checkout is the default branch, not the commit {event.head} under test; "
+            "use the `pull_request` event, and `pull-request-files` for forks"
+        )
+    suite = load_suite(*inputs.config())
+    if not event.has_base:
+        return suite, options
+    base = FoundBase(event, api, suite.workspace.root)
+    return suite, options._replace(base=base, policy_from_base=inputs["policy-from-base"])
+
+
+def _from_artifact(
+    inputs: Inputs, event: Event, api: Api, options: Options
+) -> tuple[Suite, Options]:
+    """This run has secrets, so the pull request chooses neither the policy nor the bill."""
+    from skillverdict.pipeline.fork import Artifact, AsUploaded
+    from skillverdict.pipeline.snapshot import Snapshot
+
+    if not (event.follows_pull_request and event.head and event.base):
+        raise UsageError("`pull-request-files` needs a `workflow_run` that follows a pull request")
+    if (conclusion := event.first_run.get("conclusion")) != "success":
+        raise UsageError(f"the pull request's own workflow ended as {conclusion}; see its log")
+    config, workspace = inputs.config()
+    artifact = Artifact(workspace.root, AsUploaded(ApiCommit(api, event.head)))
+    artifact.require(config)
+    suite = load_suite(config, workspace)
+    base = AsUploaded(ApiCommit(api, event.base))
+    artifact.verify(suite, Snapshot(base, suite).suite())
+    return suite, options._replace(
+        base=base,
+        policy_from_base=True,
+        max_calls=FORK_CALLS if options.max_calls is None else options.max_calls,
+        max_tokens=FORK_TOKENS if options.max_tokens is None else options.max_tokens,
+    )
