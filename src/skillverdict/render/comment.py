@@ -16,7 +16,6 @@ from skillverdict.render.findings import Findings, case_names, check_name
 from skillverdict.render.markdown import Markdown, prose
 from skillverdict.render.plain import listing, one_line
 from skillverdict.render.table import Cell, Mark, Table
-from skillverdict.safety.text import count
 
 _MARKS: dict[Mark | None, str] = {
     "pass": "✅",
@@ -106,9 +105,8 @@ class _Parts:
         yield _Section("", len(weakenings), (f"> - {prose(text)}\n" for text in weakenings))
         scope = [wording.coverage(report), *report.notes]
         yield _Section("", len(scope), (f"{prose(text)}\n\n" for text in scope))
-        shown, fine = self.table.split()
-        yield self._skills("", shown)
-        yield self._skills(f"{count(len(fine), 'skill')} with nothing to report", fine, folded=True)
+        yield self._skills("", self.table.shown)
+        yield self._skills(self.table.folded_title, self.table.folded, folded=True)
         yield from self._findings("Failures", "fail", self.findings.failures)
         yield from self._findings("Undecided", "undecided", self.findings.undecided)
         for title, total, lines, folded in wording.topics(report, self.findings):
@@ -189,6 +187,6 @@ def _template() -> Any:
     environment = Environment(
         undefined=StrictUndefined, finalize=prose, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters.update(quote=_quote, diff=markdown.diff)
+    environment.filters.update(quote=_quote, diff=markdown.diff, paragraph=markdown.paragraph)
     source = Path(__file__).with_name("comment.md.j2").read_text(encoding="utf-8")
     return environment.from_string(source).module

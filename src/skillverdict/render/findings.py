@@ -1,6 +1,5 @@
 """Failed and undecided results as a reader wants them: each problem once, the worst first."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -52,7 +51,9 @@ def check_name(check: str, surface: str | None) -> str:
 
 
 def step_text(step: StepFinding) -> str:
-    return f"{step.status.replace('_', ' ')} “{step.step}”" + f": {step.note}" * bool(step.note)
+    kept = step.kind == "prohibition" and step.status == "covered"
+    status = "kept" if kept else step.status.replace("_", " ")
+    return f"{status} “{step.step}”" + f": {step.note}" * bool(step.note)
 
 
 def case_names(results: Iterable[Result]) -> dict[str, None]:
@@ -70,7 +71,10 @@ class Findings:
         kinds = grouped(groups, lambda g: g[0].outcome if blocks(g[0]) else "spared")
         self.failures = kinds.get("fail", [])
         self.undecided = kinds.get("undecided", [])
-        self.spared = kinds.get("spared", [])
+        # What stops an advisory surface, such as an unreadable run, may already be told above.
+        told = {result.reason for group in self.undecided for result in group}
+        spared = kinds.get("spared", [])
+        self.spared = [group for group in spared if not told.issuperset(r.reason for r in group)]
 
     def describe(self, group: Sequence[Result]) -> Finding:
         first, cases = group[0], case_names(group)
@@ -107,7 +111,7 @@ class Findings:
             return ""
         trials = self._trials.get(first.case, 1)
         share = f"{len(runs):,} of {trials:,} runs: " if trials > 1 else ""
-        return f"In {share}{listing(runs, 3)}"
+        return f"In {share}{listing(runs)}"
 
 
 def blocks(result: Result) -> bool:
@@ -117,10 +121,14 @@ def blocks(result: Result) -> bool:
 def worst_runs_first(results: Sequence[Result]) -> Iterator[Result]:
     """Cases keep their order. Among a case's trials or live sessions, the lowest scores lead."""
     for own in grouped(results, lambda result: result.case).values():
-        lost: dict[str | None, float] = defaultdict(float)
-        for result in own:
-            lost[result.run] -= 0 if result.score is None else 1 - result.score
-        yield from sorted(own, key=lambda result: lost[result.run])
+        for run in sorted(grouped(own, lambda result: result.run).values(), key=_merit):
+            yield from run
+
+
+def _merit(run: Sequence[Result]) -> tuple[float, int]:
+    failures = [result for result in run if result.outcome == "fail"]
+    missed = sum(step.status in FAILED_STEP for result in failures for step in result.steps)
+    return sum((result.score or 0) - 1 for result in failures), -missed
 
 
 def _problem(result: Result) -> Hashable:

@@ -61,6 +61,11 @@ def _fenced(text: str, shortest: int) -> tuple[str, str]:
     return text, "`" * max(shortest, longest + 1)
 
 
+def paragraph(escaped: str) -> Markdown:
+    """With hard breaks, which show alike in a comment and in a job summary."""
+    return Markdown("  \n".join(filter(None, escaped.split("\n"))) + "\n\n")
+
+
 def cell(text: str) -> Markdown:
     """In a table, a bar ends the cell even inside a code span."""
     return Markdown(re.sub(r"(?<!\\)\|", r"\\|", prose(text)))

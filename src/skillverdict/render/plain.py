@@ -20,7 +20,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, limit: int = 600) -> str:
-    line = printable(" ".join(text.split()))
+    line = " ".join(printable(text).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 

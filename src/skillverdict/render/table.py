@@ -7,6 +7,7 @@ from skillverdict.gate.standing import grouped
 from skillverdict.model.report import Report, SkillSummary, Tally, Threshold
 from skillverdict.model.result import DETERMINISTIC_CHECKS, Outcome
 from skillverdict.render.findings import check_name
+from skillverdict.safety.text import count
 
 Mark = Literal["pass", "fail", "undecided", "not_applicable", "spared"]
 """An outcome, or `spared` for trouble that does not block."""
@@ -14,6 +15,13 @@ Mark = Literal["pass", "fail", "undecided", "not_applicable", "spared"]
 NO_SKILL = "(no skill)"
 WORST_FIRST: tuple[Mark, ...] = ("fail", "undecided", "spared", "not_applicable", "pass")
 SYMBOLS: dict[Mark, str] = dict(zip(WORST_FIRST, "✗?!·✓", strict=True))
+LABELS: dict[Mark, str] = {
+    "fail": "failed",
+    "undecided": "undecided",
+    "spared": "not blocking",
+    "not_applicable": "not applicable",
+    "pass": "passed",
+}
 _ORIGINS = {
     "default": "default",
     "hand": "set by hand",
@@ -21,7 +29,8 @@ _ORIGINS = {
     "due": "calibration due",
 }
 _CHECKS = (*DETERMINISTIC_CHECKS, "selection", "following")
-_ALWAYS_SHOWN = 10
+_OPEN_ROWS = 15
+_UNTESTED = "untested"
 
 
 class Cell(NamedTuple):
@@ -53,21 +62,25 @@ class Table:
         }
         self.head = [self._head(*column) for column in self._usual]
         self.head += [Cell("Share of loads")] * self._shares
-        self.skills = sorted(report.skills, key=lambda skill: WORST_FIRST.index(_mark(skill)))
+        skills = sorted(report.skills, key=lambda s: (WORST_FIRST.index(_mark(s)), _is_quiet(s)))
+        notable = sum(not _is_quiet(skill) for skill in skills)
+        cut = len(skills) if len(skills) <= _OPEN_ROWS else min(notable, _OPEN_ROWS)
+        self.shown, self.folded = skills[:cut], skills[cut:]
 
-    def split(self) -> tuple[list[SkillSummary], list[SkillSummary]]:
-        """The skills to show and, where there are many, those that are fine and unchanged."""
-        if len(self.skills) <= _ALWAYS_SHOWN:
-            return self.skills, []
-        quiet = grouped(self.skills, lambda s: _mark(s) == "pass" and not any(map(_was, s.tallies)))
-        return quiet.get(False, []), quiet.get(True, [])
+    @property
+    def folded_title(self) -> str:
+        marks = Counter(map(_mark, self.folded))
+        labels = {**LABELS, "not_applicable": _UNTESTED}
+        kinds = ", ".join(f"{number:,} {labels[mark]}" for mark, number in marks.items())
+        return f"{count(len(self.folded), 'more skill' if self.shown else 'skill')}: {kinds}"
 
     def row(self, skill: SkillSummary) -> Row:
         own = {_column(tally): self._cell(tally) for tally in skill.tallies}
         cells = [own.get(column, Cell("")) for column in self._usual]
         cells += [_share(skill)] * self._shares
-        note = "untested" * (skill.outcome == "not_applicable" and _mark(skill) != "spared")
-        return Row(skill, Cell(skill.name or NO_SKILL, _mark(skill), note), cells)
+        mark = _mark(skill)
+        name = Cell(skill.name or NO_SKILL, mark, _UNTESTED * (mark == "not_applicable"))
+        return Row(skill, name, cells)
 
     def _head(self, check: str, surface: str | None) -> Cell:
         threshold = self._usual[check, surface]
@@ -105,14 +118,24 @@ def _troubled(tally: Tally) -> bool:
 
 
 def _mark(skill: SkillSummary) -> Mark:
-    blocking = skill.outcome in ("fail", "undecided")
-    return "spared" if not blocking and any(map(_troubled, skill.tallies)) else skill.outcome
+    if skill.outcome in ("fail", "undecided"):
+        return skill.outcome
+    if any(map(_troubled, skill.tallies)):
+        return "spared"
+    # A skill that another's case happened to load is fresh, and still untested.
+    tested = any(tally.passed for tally in skill.tallies if tally.check != "freshness")
+    return "pass" if tested else "not_applicable"
+
+
+def _is_quiet(skill: SkillSummary) -> bool:
+    return _mark(skill) == "pass" and not any(map(_was, skill.tallies))
 
 
 def _was(tally: Tally) -> str:
-    if tally.baseline in (None, (tally.passed, _counted(tally))):
+    if tally.baseline is None or tally.baseline == (tally.passed, _counted(tally)):
         return ""
-    return "was {:,}/{:,}".format(*tally.baseline or ())
+    passed, counted = tally.baseline
+    return f"was {passed:,}/{counted:,}" if counted else "was n/a"
 
 
 def _share(skill: SkillSummary) -> Cell:

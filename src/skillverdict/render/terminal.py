@@ -11,7 +11,6 @@ from skillverdict.render import wording
 from skillverdict.render.findings import Finding, Findings
 from skillverdict.render.plain import for_log, one_line
 from skillverdict.render.table import SYMBOLS, Cell, Mark, Table
-from skillverdict.safety.text import count
 
 _COLOURS: dict[Mark | None, str] = {
     "pass": "green",
@@ -21,7 +20,7 @@ _COLOURS: dict[Mark | None, str] = {
 }
 _MOST_FINDINGS = 20
 _MOST_LINES = 10
-_MOST_ROWS = 40
+_MOST_NOTES = 40
 
 
 def terminal(report: Report, folder: str) -> str:
@@ -76,8 +75,7 @@ def _quotes(evidence: Sequence[Evidence], indent: int) -> list[str]:
 
 
 def _table(table: Table) -> Iterator[str]:
-    shown, fine = table.split()
-    rows = [[row.name, *row.cells] for row in map(table.row, shown[:_MOST_ROWS])]
+    rows = [[row.name, *row.cells] for row in map(table.row, table.shown)]
     if rows:
         rows.insert(0, [Cell("Skill"), *(Cell(head.text) for head in table.head)])
     texts = [[_cell_text(cell) for cell in row] for row in rows]
@@ -88,9 +86,8 @@ def _table(table: Table) -> Iterator[str]:
             for cell, text, width in zip(row, own, widths, strict=True)
         )
         yield "   ".join(padded).rstrip()
-    yield from _more(len(shown) - _MOST_ROWS)
-    if fine:
-        yield _say(f"{SYMBOLS['pass']} {count(len(fine), 'skill')} with nothing to report", "pass")
+    if table.folded:
+        yield _say(table.folded_title)
     yield from (_say(f"{head.text}: {head.note}", dim=True) for head in table.head if head.note)
 
 
@@ -102,13 +99,13 @@ def _cell_text(cell: Cell) -> str:
 def _alerts(report: Report) -> Iterator[str]:
     yield from (_say(text, "spared", bold=True) for text in wording.alerts(report))
     weakenings = wording.weakenings(report)
-    yield from (_say(text, indent=2) for text in weakenings[:_MOST_ROWS])
-    yield from _more(len(weakenings) - _MOST_ROWS)
+    yield from (_say(text, indent=2) for text in weakenings[:_MOST_NOTES])
+    yield from _more(len(weakenings) - _MOST_NOTES)
 
 
 def _summary(report: Report, folder: str) -> Iterator[str]:
-    yield from map(_say, report.notes[:_MOST_ROWS])
-    yield from _more(len(report.notes) - _MOST_ROWS)
+    yield from map(_say, report.notes[:_MOST_NOTES])
+    yield from _more(len(report.notes) - _MOST_NOTES)
     files = f"Wrote report.html, report.json, comment.md and junit.xml to {folder}"
     for text in (wording.coverage(report), *wording.provenance(report), files):
         yield _say(text, dim=True)

@@ -23,7 +23,6 @@ from skillverdict.render.page.markup import (
 from skillverdict.render.page.matrix import matrix
 from skillverdict.render.page.scores import scores
 from skillverdict.render.table import Cell, Table
-from skillverdict.safety.text import count
 
 _PAGE = """\
 <!doctype html>
@@ -72,17 +71,18 @@ def _header(report: Report) -> Html:
 
 def _skills(report: Report, cases: Cases) -> Html:
     table = Table(report)
+    # `--skill` takes only a skill that some case names.
+    named = {name for case in report.cases for name in case.expect or ()}
+    named |= {r.skill for r in report.results if r.skill and r.item == f"forbid {r.skill}"}
     head = join(_cell("th", cell) for cell in (Cell("Skill"), *table.head, Cell("Rerun")))
 
     def row(skill: SkillSummary) -> Html:
         _, name, cells = table.row(skill)
-        # `--skill` takes only a skill that some case names.
-        named = skill.name and any(tally.check == "routing" for tally in skill.tallies)
         return html(
             "<tr>{}{}<td>{}</td></tr>\n",
             _cell("td", name._replace(text=link(name.text, report.blob_url, skill.path))),
             join(_cell("td", cell) for cell in cells),
-            cases.rerun("--skill", name.text) if named else "",
+            cases.rerun("--skill", name.text) if skill.name in named else "",
         )
 
     def rows(skills: Iterable[SkillSummary]) -> Html:
@@ -92,10 +92,9 @@ def _skills(report: Report, cases: Cases) -> Html:
         )
         return html(template, head, body) if body else body
 
-    shown, fine = table.split()
-    title = f"{count(len(fine), 'skill')} with nothing to report"
-    folded = _folded(title, rows(fine), is_open=not shown) if fine else ""
-    return html('<section id="skills"><h2>Skills</h2>{}{}</section>', rows(shown), folded)
+    shown, folded = rows(table.shown), rows(table.folded)
+    folded = folded and _folded(table.folded_title, folded, is_open=not shown)
+    return html('<section id="skills"><h2>Skills</h2>{}{}</section>', shown, folded)
 
 
 def _cell(tag: str, cell: Cell) -> Html:

@@ -11,7 +11,6 @@ from skillverdict.model.result import Evidence, Result, StepFinding, StepStatus
 from skillverdict.render import wording
 from skillverdict.render.findings import STANDINGS, blocks, check_name, step_text, worst_runs_first
 from skillverdict.render.page.markup import (
-    LABELS,
     Html,
     badge,
     each,
@@ -21,10 +20,11 @@ from skillverdict.render.page.markup import (
     prose,
     source,
 )
-from skillverdict.render.table import WORST_FIRST, Mark
+from skillverdict.render.table import LABELS, WORST_FIRST, Mark
 from skillverdict.safety.text import count
 
 _OPEN_CASES = 3
+_FOLDED_STEPS = '<details><summary class="source">Steps</summary><ul>{}</ul></details>'
 _STEP_MARKS: dict[StepStatus, Mark] = {
     "covered": "pass",
     "partial": "spared",
@@ -84,7 +84,7 @@ class Cases:
             " open" * (leading and mark in ("fail", "undecided")),
             badge(mark),
             case.name,
-            gist,
+            prose(gist),
             optional("<p>{}</p>", trials),
             join(map(self._run, runs)),
             self.rerun("--case", case.name),
@@ -111,14 +111,15 @@ class Cases:
         if result.standing and not blocks(result):
             title += f" · {STANDINGS[result.standing]}"
         path = self._paths.get(result.skill)
+        steps = join(self._step(step, path, anchor) for step in result.steps)
         return html(
-            '<li>{}<b>{}</b> {} <span class="source">{}</span>{}{}{}{}</li>',
+            '<li>{}<b>{}:</b> {} <span class="source">{}</span>{}{}{}{}</li>',
             badge(_mark(result)),
             title,
             prose(result.reason),
             source(self.report.blob_url, path, result.line),
             _quotes(result.evidence, anchor),
-            optional("<ul>{}</ul>", join(self._step(step, path, anchor) for step in result.steps)),
+            optional("<ul>{}</ul>" if result.standing else _FOLDED_STEPS, steps),
             optional("<pre>{}</pre>", join(map(_diff_line, (result.diff or "").splitlines()))),
             optional('<p class="fix"><b>Fix:</b> {}</p>', prose(result.fix or "")),
         )
@@ -140,7 +141,7 @@ def _mark(result: Result) -> Mark:
 
 @lru_cache(1024)
 def _brief(mark: Mark, title: str, reason: str) -> Html:
-    return html('<li class="quiet">{}<b>{}</b> {}</li>', badge(mark), title, prose(reason))
+    return html("<li>{}<b>{}:</b> {}</li>", badge(mark), title, prose(reason))
 
 
 @lru_cache(1024)

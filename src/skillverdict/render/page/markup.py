@@ -7,16 +7,8 @@ from html import escape
 
 from skillverdict.render.markdown import source_url
 from skillverdict.render.plain import printable
-from skillverdict.render.table import SYMBOLS, Mark
+from skillverdict.render.table import LABELS, SYMBOLS, Mark
 from skillverdict.render.wording import place
-
-LABELS: dict[Mark, str] = {
-    "fail": "failed",
-    "undecided": "undecided",
-    "spared": "not blocking",
-    "not_applicable": "not applicable",
-    "pass": "passed",
-}
 
 
 class Html(str):

@@ -34,7 +34,8 @@ def matrix(report: Report) -> Html:
     return html(
         '<section id="matrix"><h2>Expected against loaded</h2>'
         '<p class="quiet">Each row is a skill that was expected, and each column one that was '
-        'loaded. Red runs failed routing.{}</p><div class="scroll" tabindex="0">'
+        "loaded. The numbers count runs, and red ones failed routing.{}</p>"
+        '<div class="scroll" tabindex="0">'
         '<table class="matrix"><thead><tr><td></td>{}</tr></thead><tbody>{}</tbody></table>'
         "</div></section>",
         cut * (len(names) > MOST_SKILLS),
