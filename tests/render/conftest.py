@@ -6,7 +6,6 @@ from project import FIND, GOOD, NO_SKILL, PAY, SKIPS_POLICY, WRONG_SKILL, call, 
 from render.reports import BLOB, JUDGED, saved
 from skillverdict.model.report import LintFinding
 
-
 _made = []
 
 

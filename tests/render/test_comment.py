@@ -137,7 +137,7 @@ def test_a_threshold_of_one_skill_and_a_share_of_loads_are_in_its_row(busy):
     odd = replace(refund, name="odd", tallies=own, load_share=0.25, baseline_load_share=0.4)
     text = comment(replace(busy, skills=(refund, refund, odd)))
     (row,) = (line for line in text.splitlines() if "[odd]" in line)
-    assert "≥ 0.5 in 90%, calibration due" in row and "25%<br><sub>was 40%" in row
+    assert "≥ 0.5 (calibration due) in 90% (set by hand)" in row and "25%<br><sub>was 40%" in row
 
 
 def test_a_skill_that_was_only_loaded_by_mistake_is_untested(project):

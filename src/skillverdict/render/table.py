@@ -46,8 +46,13 @@ class Row(NamedTuple):
 
 
 def threshold_text(threshold: Threshold) -> str:
-    rate = f" in {threshold.min_rate * 100:.4g}%" if threshold.min_rate < 1 else ""
-    return f"≥ {threshold.pass_at:g}{rate}, {_ORIGINS[threshold.origin]}"
+    score, origin = f"≥ {threshold.pass_at:g}", _ORIGINS[threshold.origin]
+    rate, rate_origin = f"in {threshold.min_rate * 100:.4g}%", _ORIGINS[threshold.min_rate_origin]
+    if threshold.min_rate == 1 and threshold.min_rate_origin in (threshold.origin, "default"):
+        return f"{score}, {origin}"
+    if origin == rate_origin:
+        return f"{score} {rate}, {origin}"
+    return f"{score} ({origin}) {rate} ({rate_origin})"
 
 
 class Table:
