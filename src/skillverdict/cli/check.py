@@ -14,6 +14,7 @@ from skillverdict.model.report import EXIT_STATUS, Report
 from skillverdict.pipeline import outputs
 from skillverdict.pipeline.check import check
 from skillverdict.pipeline.options import Options
+from skillverdict.render.plain import for_log
 from skillverdict.render.terminal import terminal
 from skillverdict.safety.text import count
 
@@ -22,6 +23,9 @@ from skillverdict.safety.text import count
 @options.deciding
 @options.shard
 @options.spending
+@click.option(
+    "--batch-id", "batch_ids", multiple=True, metavar="ID", help="Resume this AgentCore batch."
+)
 @click.option("--dry-run", is_flag=True, help="Count judge calls and tokens. Gives no verdict.")
 def command(config: Path, out: Path, **flags: Any) -> None:
     """Check recorded runs against the config: the gate."""
@@ -36,7 +40,8 @@ def command(config: Path, out: Path, **flags: Any) -> None:
 
 
 def gate_options(suite: Suite, base: str | None, no_judges: bool, **flags: Any) -> Options:
-    chosen = Options(judges=not no_judges, progress=options.Progress("Judged cases:"), **flags)
+    progress = options.Progress("Judged cases:")
+    chosen = Options(judges=not no_judges, progress=progress, say=say, **flags)
     if base is None:
         if chosen.policy_from_base:
             raise UsageError("--policy-from-base needs --base REF")
@@ -44,6 +49,10 @@ def gate_options(suite: Suite, base: str | None, no_judges: bool, **flags: Any) 
     from skillverdict.pipeline.git import GitCommit
 
     return chosen._replace(base=GitCommit(suite.workspace.root, base))
+
+
+def say(line: str) -> None:
+    click.echo(for_log(line), err=True)
 
 
 def finish(report: Report, out: Path) -> NoReturn:

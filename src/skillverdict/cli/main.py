@@ -17,11 +17,13 @@ COMMANDS = (
     "checklist",
     "deploy",
     "fetch",
+    "init",
     "inspect",
     "label",
     "lint",
     "merge",
     "record",
+    "schema",
 )
 
 

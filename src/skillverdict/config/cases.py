@@ -1,6 +1,7 @@
 """The `cases:` section."""
 
-from datetime import datetime
+import re
+from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -9,6 +10,9 @@ from skillverdict.config.fields import Known, SkillNames, Text, Texts
 from skillverdict.config.problems import Strict
 
 Trials = Annotated[int, Field(ge=1, le=1000)]
+SESSION_ID = r"[A-Za-z0-9_][A-Za-z0-9_.:@/=+#-]{0,255}"
+"""Ids go into the text of CloudWatch queries, so none may hold a quote or a backslash."""
+AWS_NAME = r"[a-zA-Z][a-zA-Z0-9_]{0,47}"
 
 
 class Pick(Strict):
@@ -21,9 +25,42 @@ class CloudWatchSource(Strict):
     runtime: Text = Field(description="The AgentCore runtime's id or ARN.")
     endpoint: Text = "DEFAULT"
     sessions: Texts = Field((), description="Session ids. Each must be found.")
-    last_hours: float | None = Field(None, gt=0, description="A window that ends now.")
+    last_hours: float | None = Field(None, gt=0, le=24 * 366, description="A window that ends now.")
     since: datetime | None = None
     until: datetime | None = None
+
+    @property
+    def service(self) -> str:
+        """The name that its telemetry goes by."""
+        return f"{self.runtime.rpartition('-')[0]}.{self.endpoint}"
+
+    @field_validator("runtime")
+    @classmethod
+    def _is_a_runtime(cls, runtime: str) -> str:
+        if match := re.fullmatch(
+            rf"(?:arn:[\w:-]+:runtime/)?({AWS_NAME}-[a-zA-Z0-9]{{10}})", runtime
+        ):
+            return match[1]
+        raise ValueError(f"`{runtime}` is not a runtime's ARN or id, such as `support-a1B2c3D4e5`")
+
+    @field_validator("endpoint")
+    @classmethod
+    def _is_an_endpoint(cls, endpoint: str) -> str:
+        if not re.fullmatch(AWS_NAME, endpoint):
+            raise ValueError(f"`{endpoint}` is not an endpoint's name, such as `DEFAULT`")
+        return endpoint
+
+    @field_validator("sessions")
+    @classmethod
+    def _are_session_ids(cls, sessions: tuple[str, ...]) -> tuple[str, ...]:
+        if odd := [id for id in sessions if not re.fullmatch(SESSION_ID, id)]:
+            raise ValueError(f"`{odd[0]}` is not a session id: use letters, digits and _.:@/=+#-")
+        return sessions
+
+    @field_validator("since", "until")
+    @classmethod
+    def _has_a_zone(cls, moment: datetime | None) -> datetime | None:
+        return moment and moment.replace(tzinfo=moment.tzinfo or UTC)
 
     @model_validator(mode="after")
     def _names_sessions_or_a_window(self) -> Self:
@@ -31,6 +68,8 @@ class CloudWatchSource(Strict):
             raise ValueError("`cloudwatch` needs `sessions`, `last_hours` or `since`")
         if self.last_hours and (self.since or self.until):
             raise ValueError("give `last_hours`, or `since` and `until`, not both")
+        if self.since and self.until and self.until <= self.since:
+            raise ValueError("`until` must be later than `since`")
         return self
 
 
@@ -94,6 +133,8 @@ class Case(Strict):
         faults = []
         if bool(self.trajectories) == bool(self.cloudwatch):
             faults.append("needs either `trajectories` or `cloudwatch`")
+        if self.cloudwatch and self.pick and self.pick.session:
+            faults.append("picks a `session`; list it under `cloudwatch.sessions` instead")
         if both := [name for name in self.forbid if name in self.wanted]:
             faults.append(f"both expects and forbids `{both[0]}`; remove one")
         if self.wants_no_skill and self.expect_any:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
+from skillverdict.config.cases import AWS_NAME
 from skillverdict.config.fields import Known, Share, SkillName, Text, Texts
 from skillverdict.config.problems import Strict, suggest
 from skillverdict.model.result import DETERMINISTIC_CHECKS
@@ -88,6 +89,20 @@ class Online(Strict):
     sampling_percent: float = Field(10, ge=0.01, le=100)
     enabled: bool = True
     min_samples: int = Field(30, ge=1, description="Fewer scored sessions than this is undecided.")
+
+    @field_validator("name")
+    @classmethod
+    def _suits_aws(cls, name: str) -> str:
+        if not re.fullmatch(AWS_NAME, name):
+            raise ValueError("AgentCore takes a letter, then up to 47 letters, digits or `_`")
+        return name
+
+    @field_validator("role_arn")
+    @classmethod
+    def _is_a_role(cls, arn: str) -> str:
+        if not re.fullmatch(r"arn:aws[a-z-]*:iam::[0-9]{12}:role/\S+", arn):
+            raise ValueError("a role's ARN is written as `arn:aws:iam::123456789012:role/name`")
+        return arn
 
 
 class Surface(Strict):

@@ -14,6 +14,7 @@ from skillverdict.formats.timeline import NO_START, Timeline
 from skillverdict.model.trajectory import StoredScore, Trajectory
 
 _CRASHES = ("Evaluator error:", "An error occurred:")
+_SKILL_EVALUATORS = ("SkillSelectionAccuracyEvaluator", "SkillInstructionFollowingEvaluator")
 
 
 def read(records: Iterator[Any], source: Source) -> Iterator[Trajectory]:
@@ -87,13 +88,16 @@ def _report(report: dict[str, Any], source: Source) -> Iterator[Trajectory]:
 
 
 def _scores(report: dict[str, Any], row: int, case: dict[str, Any]) -> Iterator[StoredScore]:
-    names = case.get("evaluator_type"), case.get("evaluator"), report.get("evaluator_name")
+    # The skill evaluators go by their class, whatever their name. Others can share a class.
+    kind = case.get("evaluator_type")
+    name = None if kind in _SKILL_EVALUATORS else case.get("evaluator")
+    names = name, kind, report.get("evaluator_name")
     evaluator = string(next(filter(None, names), ""))
     details, reasons = report.get("detailed_results"), report.get("reasons")
     rows = details[row] if details else None
     if not rows:
         reason = string(reasons[row] if reasons else "")
-        score = None if reason.startswith(_CRASHES) else report["scores"][row]
+        score = None if details or reason.startswith(_CRASHES) else report["scores"][row]
         rows = [{"score": score, "reason": reason}]
     for each in array(rows):
         score = None if each["score"] is None else float(each["score"])

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from skillverdict.config.suite import Suite
 from skillverdict.model.report import RunRecord, Spend
 from skillverdict.model.result import Result
+from skillverdict.model.run import Run
 from skillverdict.model.skill import Skill
 from skillverdict.pipeline.evaluation import Evaluation
 from skillverdict.pipeline.options import Options
@@ -15,6 +16,7 @@ from skillverdict.pipeline.trials import TrialReader
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
+    from skillverdict.pipeline.agentcore.account import Account
     from skillverdict.pipeline.surfaces import Surfaces
 
 _RUNS_AHEAD_OF_EACH_WORKER = 8
@@ -29,24 +31,42 @@ class Collected(NamedTuple):
 
 def collect(suite: Suite, options: Options, before: Mapping[str, Skill]) -> Collected:
     reader = TrialReader(suite, options.runs)
-    evaluations = (
-        Evaluation(suite, case, trial, before)
-        for case in suite.cases
-        for trial in reader.trials(case)
-    )
-    return gather(suite, options, evaluations)
+    account = None
+    if options.batch_ids or any(case.cloudwatch for case in suite.cases):
+        from skillverdict.pipeline.agentcore.account import Account
+
+        account = Account(suite, options)
+
+    def evaluations() -> Iterator[Evaluation]:
+        for case in suite.cases:
+            if account and case.cloudwatch and case.name not in options.runs:
+                yield from account.evaluations(case, case.cloudwatch, before)
+            else:
+                yield from (Evaluation(suite, case, each, before) for each in reader.trials(case))
+
+    collected = gather(suite, options, evaluations(), account)
+    return collected._replace(notes=(*collected.notes, *account.notes)) if account else collected
 
 
-def gather(suite: Suite, options: Options, evaluations: Iterator[Evaluation]) -> Collected:
+def gather(
+    suite: Suite,
+    options: Options,
+    evaluations: Iterator[Evaluation],
+    account: "Account | None" = None,
+) -> Collected:
     """Only a window of runs is in memory at a time."""
     surfaces = None
     if suite.settings.surfaces:
         from skillverdict.pipeline.surfaces import Surfaces
 
-        surfaces = Surfaces(suite, options)
+        surfaces = Surfaces(suite, options, account)
         evaluations = _judged(evaluations, surfaces, options)
     runs, results = [], []
     for evaluation in evaluations:
+        if isinstance(run := evaluation.trial.run, Run) and run.trajectory.format == "report":
+            from skillverdict.pipeline.report_cases import on_its_own_merits
+
+            evaluation.results = on_its_own_merits(evaluation)
         runs.append(evaluation.record(options.keep_timelines))
         results += evaluation.results
     if surfaces is None:

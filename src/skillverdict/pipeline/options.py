@@ -31,3 +31,7 @@ class Options(NamedTuple):
     """Also for runs that passed."""
     progress: Callable[[int, int], None] | None = None
     """Called with the number of cases done and their total, while judges are at work."""
+    batch_ids: Sequence[str] = ()
+    """AgentCore batch evaluations to resume instead of starting new ones."""
+    say: Callable[[str], None] = lambda line: None
+    """Called with what cannot wait for the report, such as the id of a job that was started."""

@@ -54,6 +54,11 @@ def trial(case: Case, label: str, run: Run | Missing, stamp: Stamp | None = None
     return Trial(record, run, stamp)
 
 
+def needs_spans(suite: Suite) -> bool:
+    surfaces = suite.settings.surfaces.values()
+    return any((each.judge, each.mode) == ("agentcore", "on-demand") for each in surfaces)
+
+
 def interpret(suite: Suite, trajectory: Trajectory) -> Run:
     """The run, with each skill under the name that the config knows it by."""
     trajectory, found = loads.interpret(trajectory, suite.hints)
@@ -123,7 +128,7 @@ class TrialReader:
         """`given` holds runs that a program supplies for a case, in place of its files."""
         self.suite = suite
         self.given = given
-        self.keep_spans = any(s.judge == "agentcore" for s in suite.settings.surfaces.values())
+        self.keep_spans = needs_spans(suite)
         patterns = dict.fromkeys(p for case in suite.cases for p in case.trajectories)
         self._files = {pattern: self._find(pattern) for pattern in patterns}
         self._uses = Counter(path for case in suite.cases for path in self.paths(case))

@@ -1,0 +1,99 @@
+"""Gates on the rows that strands-agents-evals saved in its report."""
+
+import re
+from collections.abc import Iterator
+from typing import cast
+
+from skillverdict.config.steps import Step
+from skillverdict.judges.outline import outline
+from skillverdict.judges.scores import Score, by_lowest, without_a_score
+from skillverdict.judges.subject import Subject
+from skillverdict.model.obligation import Obligation
+from skillverdict.model.result import Result, StepFinding, StepStatus
+from skillverdict.model.trajectory import StoredScore
+from skillverdict.safety.text import clip
+
+_CLASSES = {
+    "selection": "SkillSelectionAccuracyEvaluator",
+    "following": "SkillInstructionFollowingEvaluator",
+}
+_NOT_APPLICABLE = "not_applicable"
+_NO_STEPS = ": no prescribed steps found in the skill body"
+_STEPS_START = r"\nCoverage: [\d.]{1,6}\nSteps:(?=\n)"
+_STATUS = r": (covered|partial|skipped); evidence: "
+_RUN_AGAIN = "Run the experiment again, with a task that returns the whole trajectory."
+
+
+class StrandsReportJudge:
+    def judge(self, owed: Obligation, subject: Subject) -> Result:
+        if subject.run.trajectory.format != "report":
+            fix = "Point `trajectories` at the file that `EvaluationReport.to_file` writes."
+            return owed.undecided("not-a-report", "this is not a Strands Evals report", fix=fix)
+        if settled := without_a_score(owed, subject):
+            return settled
+        evaluator = _CLASSES.get(owed.check, owed.check)
+        saved = [row for row in subject.run.trajectory.scores if row.evaluator == evaluator]
+        if not saved:
+            fix = "Add it to the experiment, or list the ones that ran under `evaluators`."
+            return owed.undecided("no-score", f"the report has no {clip(evaluator)} row", fix=fix)
+        rows = [row for row in saved if _is_about(row, owed, subject)]
+        if not rows:
+            reason = f"the report has no row for {owed.skill}; it says: {clip(saved[0].reason)}"
+            return owed.undecided("no-score", reason, fix=_RUN_AGAIN)
+        results = [_read(row, owed, subject) for row in rows]
+        scores = [each for each in results if isinstance(each, Score)]
+        others = [each for each in results if isinstance(each, Result)]
+        doubt = next((each for each in others if each.outcome == "undecided"), None)
+        return by_lowest(owed, subject, scores, doubt) if scores or doubt else others[0]
+
+
+def _is_about(row: StoredScore, owed: Obligation, subject: Subject) -> bool:
+    """A row names its skill at the start of its reason. A crash concerns every skill."""
+    named = subject.suite.catalog.canonical(row.reason.partition(": ")[0].rpartition(":")[2])
+    if named == owed.skill or row.score is None:
+        return True
+    return row.evaluator not in _CLASSES.values() and not subject.run.loaded(named)
+
+
+def _read(row: StoredScore, owed: Obligation, subject: Subject) -> Score | Result:
+    if row.score is None:
+        reason = f"the evaluator gave no score: {clip(row.reason, 300)}"
+        return owed.undecided("judge-failed", reason, fix=_RUN_AGAIN)
+    if row.label == _NOT_APPLICABLE:
+        return _declined(row, owed, subject)
+    if not 0 <= row.score <= 1:
+        return owed.undecided("no-score", f"the score {row.score:g} is not between 0 and 1")
+    explanation, *listed = re.split(_STEPS_START, row.reason)
+    steps = tuple(_steps(listed[-1], owed, subject)) if listed else ()
+    span = subject.run.loaded(owed.skill)[0].span
+    return Score(row.score, row.label, explanation.removeprefix(f"{owed.skill}: "), span, (), steps)
+
+
+def _declined(row: StoredScore, owed: Obligation, subject: Subject) -> Result:
+    """Strands marks these rows as passed, with a score of 0."""
+    name = owed.skill or ""
+    if not row.reason.endswith(_NO_STEPS):
+        reason = f"the evaluator did not judge this load: {clip(row.reason, 300)}"
+        return owed.undecided("no-score", reason, fix=_RUN_AGAIN)
+    body, listed = subject.instructions(name), subject.suite.steps.get(name)
+    if listed == () or (listed is None and body and not outline(body).lists_steps):
+        return owed.not_applicable("the skill prescribes no steps")
+    return owed.undecided(
+        "steps-not-found",
+        "the judge found no step, although the skill lists some",
+        fix=f"Run the experiment again, or confirm with `steps: {{{name}: []}}`.",
+    )
+
+
+def _steps(listed: str, owed: Obligation, subject: Subject) -> Iterator[StepFinding]:
+    """The evidence is the judge's prose and cites no event, so it becomes the note."""
+    skill = None if owed.skill in subject.stale else subject.suite.catalog.get(owed.skill)
+    first, *parts = re.split(_STATUS, listed)
+    text = first.partition("\n- ")[2]
+    for number in range(0, len(parts), 2):
+        status, rest = cast(StepStatus, parts[number]), parts[number + 1]
+        is_last = number + 2 == len(parts)
+        note, _, upcoming = (rest, "", "") if is_last else rest.rpartition("\n- ")
+        line = Step(step=text).line_in(skill) if text.strip() else None
+        yield StepFinding(clip(text), line, "required", status, "judge", clip(note, 300))
+        text = upcoming

@@ -1,0 +1,100 @@
+"""A case's sessions from CloudWatch, once they have arrived in full."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from skillverdict.config.cases import CloudWatchSource
+from skillverdict.pipeline.trials import Missing
+from skillverdict.providers.agentcore import clock
+from skillverdict.providers.agentcore.logs import Logs, Period
+from skillverdict.providers.agentcore.sessions import Activity, Session, SessionLog, is_queryable
+from skillverdict.safety.text import clip, count
+
+INGESTION_SECONDS = 300
+"""AWS says that spans take two to five minutes to become visible."""
+_LONGEST_WAIT = 600
+_PAUSE = 30
+_LOOK_BACK_DAYS = 7
+
+Found = Iterator[tuple[str, Session | Missing]]
+"""By session id."""
+
+
+def period_of(source: CloudWatchSource, now: float) -> Period:
+    end = min(source.until.timestamp(), now) if source.until else now
+    hours = source.last_hours or _LOOK_BACK_DAYS * 24
+    return Period(min(source.since.timestamp(), end) if source.since else end - hours * 3600, end)
+
+
+class Runtime:
+    """The traces of one runtime's endpoint. Its methods raise JudgeError."""
+
+    def __init__(self, logs: Logs, source: CloudWatchSource, say: Callable[[str], None]) -> None:
+        self.log = SessionLog.of_runtime(logs, source)
+        self.under_way = 0
+        """Sessions of the window that were left out, because they have not ended."""
+        self._source = source
+        self._say = say
+
+    def sessions(self, now: float) -> Found:
+        """The named sessions, or those with a record in the window that ends at or before `now`."""
+        named = self._source.sessions
+        census, arriving = self._settled(period_of(self._source, now))
+        late = Missing("late-spans", "its spans were still arriving", "Run the check again.")
+        yield from ((id, late) for id in sorted(arriving))
+        yield from ((id, _absent(id)) for id in dict.fromkeys(named) if id not in census)
+        ready = {id: each.period for id, each in census.items() if id not in arriving}
+        horizon = clock.now() - INGESTION_SECONDS
+        for id, session in self.read(ready):
+            if isinstance(session, Missing) or session.last <= horizon:
+                yield id, session
+            elif named:
+                yield id, Missing("late-spans", "the session has not ended", late.fix)
+            else:
+                self.under_way += 1
+
+    def read(self, periods: Mapping[str, Period]) -> Found:
+        unread = dict.fromkeys(periods)
+        queryable = {id: period for id, period in periods.items() if is_queryable(id)}
+        if queryable:
+            self._say(f"Reading {count(len(queryable), 'session')} from CloudWatch")
+        for session in self.log.sessions(queryable, whole_traces=True):
+            del unread[session.id]
+            yield session.id, session
+        odd = Missing("unreadable", "the session's id holds a character that cannot be queried")
+        yield from ((id, _absent(id) if id in queryable else odd) for id in unread)
+
+    def _settled(self, period: Period) -> tuple[dict[str, Activity], set[str]]:
+        """Waits until no record can be on its way, and the counts have stopped growing.
+
+        A steady count alone proves little: a session's content arrives minutes before its spans.
+        """
+        named, before = self._source.sessions, None
+        for _ in clock.polls(_LONGEST_WAIT, _PAUSE):
+            horizon = clock.now() - INGESTION_SECONDS
+            census = self.log.census(period, named)
+            arriving = {
+                id
+                for id, each in census.items()
+                if each.period.end > horizon or (before is not None and before.get(id) != each)
+            }
+            absent = len({*named} - census.keys()) if named else not census
+            if not (awaited := len(arriving) + (absent if period.end > horizon else 0)):
+                break
+            self._say(f"Waiting for the spans of {count(awaited, 'session')} to reach CloudWatch")
+            before = census
+        return census, arriving
+
+
+def _absent(id: str) -> Missing:
+    return Missing(
+        "no-such-run",
+        f"CloudWatch has no trace of session {clip(id)}",
+        f"Check the runtime and endpoint. Set `since` if it is over {_LOOK_BACK_DAYS} days old.",
+    )
+
+
+EMPTY_WINDOW = Missing(
+    "no-recording",
+    "CloudWatch has no finished session in this window",
+    "Widen the window, check the runtime and endpoint, and turn on Transaction Search.",
+)
