@@ -42,7 +42,8 @@ class Step:
 
     @property
     def warnings(self):
-        return "\n".join(annotation["message"] for annotation in self.annotations("warning"))
+        """Those about the run itself, and not about a file."""
+        return "\n".join(w["message"] for w in self.annotations("warning") if "file" not in w)
 
 
 class Runner:

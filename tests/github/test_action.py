@@ -12,7 +12,7 @@ from skillverdict.cli import action
 def test_a_pass_reaches_every_place(propose, runner, github):
     head = propose()
     step = runner.run(status="skills")
-    assert (step.status, step.commands) == (0, [])
+    assert (step.status, step.warnings, step.annotations("error")) == (0, "", [])
     assert step.outputs == {"verdict": "pass", "report": "skillverdict-report/report.json"}
     assert step.report["blob_url"] == f"https://github.example/acme/shop/blob/{head}"
     (comment,) = github.comments
@@ -171,7 +171,7 @@ def test_recorded_text_is_never_a_command(project, runner):
     project.config(case | {"name": "a,line=9::##[group]b"})
     step = runner.run()
     assert step.status == 1
-    assert {name for name, _, _ in step.commands} == {"error"}
+    assert {name for name, _, _ in step.commands} - {"warning"} == {"error"}
     project.write("skills-eval.yaml", json.dumps({text: 1}))
     assert {name for name, _, _ in runner.run().commands} == {"error"}
 

@@ -28,7 +28,9 @@ def take_away(source, project, runner, monkeypatch):
 def assert_compared(runner, base):
     step = runner.run()
     assert (step.status, step.report["base"]["ref"]) == (0, base)
-    assert step.report["base"]["weakenings"][0] in step.warnings
+    assert step.report["base"]["weakenings"][0] in [
+        w["message"] for w in step.annotations("warning")
+    ]
     assert runner.run(policy_from_base="true").status == 1
 
 

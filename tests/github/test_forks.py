@@ -53,7 +53,7 @@ def fork(project, propose, runner, github, bedrock, tmp_path):
     project.write("runs/refund/notes.md", "How these were recorded.")
     project.write("README.md", "A shop.")
     config = project.root / "skills-eval.yaml"
-    config.write_text(config.read_text().replace("refund/*", "refund/*.json"))
+    config.write_text(config.read_text().replace("refund/*", "refund/[1-9].json"))
     propose.base = project.commit()
     return Fork(project, propose, runner, github, tmp_path)
 
@@ -107,7 +107,8 @@ TAMPERING = {
     "a skill is left out": ("omits", remove("skills/shipping/SKILL.md")),
     "the config is left out": ("does not hold", remove("skills-eval.yaml")),
     "a recording is added": ("adds", write("runs/refund/3.json")),
-    "a file hides the glob": ("adds", write("runs/refund/*.json")),
+    "a file hides the glob": ("adds", write("runs/refund/[1-9].json")),
+    "a folder hides the glob": ("adds", write("runs/refund/[1-9].json/1.json")),
     "a stamp is added": ("adds", write("runs/refund/2.json.stamp", {})),
     "a skill is added": ("adds", write("skills/old/SKILL.md", "---\nname: refund\n---\nOld")),
     "a calibration is added": ("adds", write("skills-eval.calibration.yaml", {"version": 1})),
@@ -137,7 +138,7 @@ def test_recordings_that_only_the_base_names_are_guarded_too(fork, project):
 def test_an_honest_artifact_may_differ_in_harmless_ways(fork, project):
     shutil.rmtree(project.root / "runs")
     fork.push()
-    write("runs/refund/made-by-the-workflow.json")(fork.files)
+    write("runs/refund/5.json")(fork.files)
     remove("README.md")(fork.files)
     skill = fork.files / "skills/refund/SKILL.md"
     skill.write_bytes(skill.read_bytes().replace(b"\n", b"\r\n"))

@@ -129,7 +129,7 @@ class Action:
                 Annotation("error", tidy(message), "Config error", tidy(path), line)
                 for path, line, message in error.problems
             ] or notes
-        text = "### ❌ skillverdict could not run\n\nThere is no verdict for this commit.\n\n"
+        text = "### ❌ Error: the gate could not run, so this commit has no verdict\n\n"
         text += "".join(f"- {code(line)}\n" for line in lines)
         return Ending("error", 2, lines[0], lambda _: text, notes)
 
@@ -145,8 +145,11 @@ class Action:
             written = [self.out / name for name in outputs.FILES] if self.out else []
             stored = self.cache.rglob("*") if self.cache else ()
             runner.hand_over([*written, *stored], self.inputs.mounts)
+        self._tell_pull_request(ending)
+
+    def _tell_pull_request(self, ending: Ending) -> None:
         is_head = self._is_still_head()
-        # For a fork, the base and the policy were those of the pull request with this head.
+        # A fork's verdict holds only for the pull request whose base supplied the policy.
         if self.inputs["pull-request-files"] and not is_head and ending.verdict != "error":
             self._set_status("error", "This commit may no longer be the pull request's head")
             return
@@ -177,7 +180,7 @@ class Action:
         except Exception as error:
             denied = isinstance(error, ApiError) and error.status in (403, 404)
             advice = f". It needs `{permission}`, which a fork's token never has" * denied
-            self._warn(loss, f"{error}{advice}")
+            self._warn(loss, f"{str(error).rstrip('.')}{advice}")
 
     def _warn(self, loss: str, cause: object) -> None:
         self.warnings.append(Annotation("warning", f"{loss}: {cause}."))

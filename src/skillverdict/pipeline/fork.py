@@ -104,7 +104,9 @@ class Artifact:
         beside = [path for path in head.files if _lies_in(path, folders)]
         _refuse("omits a file of", {*_policy(head, policies), *beside} - given.files.keys())
 
-        brought = {path for pattern in committed for path in given.matching(pattern)}
+        workspace = suite.workspace
+        matches = {workspace.relative(m) for pattern in committed for m in workspace.glob(pattern)}
+        brought = {path for path in given.files if path in matches or _lies_in(path, matches)}
         stamps = {path + SUFFIX for path in brought} & given.files.keys()
         _refuse("adds to", {*_policy(given, policies), *brought, *stamps} - head.files.keys())
 
