@@ -15,6 +15,10 @@ LOADED = [("brew", "loaded")]
 CLAUDE_BODY = f"Base directory for this skill: {FOLDER}\n\n{BREW_BODY}\n"
 OPENCODE_NOTE = f"Base directory for this skill: {FOLDER}\nRelative paths in this skill are here.\n"
 CODEX_INJECTION = f"<skill>\n<name>brew</name>\n<path>{PATH}</path>\n{BREW}\n</skill>"
+HERMES_INJECTION = (
+    f'[IMPORTANT: The user has invoked the "brew" skill.]\n\n{BREW}\n[Skill directory: {FOLDER}]\n'
+    "Given alongside the skill invocation: Some tea"
+)
 
 
 def launch(name="brew", **arguments):
@@ -198,6 +202,8 @@ def tags(name, arguments=""):
             "Tea",
         ),
         ([said("user", f'{BREW_BODY}\n\n\n{OPENCODE_NOTE}\n"Some tea"')], "opencode", "Some tea"),
+        ([said("harness", f'<skill-context name="brew">\n{BREW}</skill-context>')], "", None),
+        ([said("user", HERMES_INJECTION)], "", "Some tea"),
         ([SkillNotice("kit:brew", BREW, "line 1")], "", None),
     ],
 )

@@ -274,6 +274,19 @@ def test_a_filter_that_changes_lines_gives_a_load_without_text(folder):
     assert (load.status, load.excerpts) == ("loaded", ())
 
 
+def test_a_document_that_a_skills_script_prints_is_no_skill():
+    post = "---\nname: spring\nauthor: Kim\n---\n# Spring\n\n- Prune."
+    run = run_of(call("Bash", {"command": "python skills/brew/scripts/post.py"}, post))
+    assert (run.loads, run.trajectory.gaps) == ((), ())
+
+
+def test_headers_divide_the_ends_of_several_files(folder):
+    run = run_of(in_bash("tail -n 2 skills/*/SKILL.md", folder))
+    assert [filled(load.body) for load in run.loads] == [
+        filled(text)[-count:] for text, count in zip(FILES.values(), (1, 2), strict=True)
+    ]
+
+
 def test_a_file_without_frontmatter(folder):
     (folder / B).write_text(BODIES["brew"])
     [load] = run_of(in_bash(f"cat {B}", folder)).loads

@@ -1,6 +1,5 @@
 """Finds the list of skills that a harness showed to the agent."""
 
-import html
 import re
 
 from skillverdict.loads.envelopes import as_object
@@ -16,6 +15,7 @@ _ENTRY = r"(?m)^- (\*\*[^*\n]+\*\*|[a-z0-9][\w./-]*(?::[\w./-]+)*)(?:: ?|$)"
 _LIST_END = r"\n(?:#|</|\n\*\*)"
 _NOTES = r"\n  -> |\((?:file|License|Compatibility): "
 """What harnesses add to a description."""
+_ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'", "#x27": "'", "#39": "'"}
 _NAMES_IN_A_REFUSAL = "Available skills: "
 
 
@@ -49,9 +49,8 @@ def _element(entry: str, tag: str) -> str | None:
     _, found, rest = entry.partition(f"<{tag}>")
     if not found:
         return None
-    # Only whole entities: `html.unescape` alone would also turn "&copy" into a sign.
     text = rest.partition(f"</{tag}>")[0].strip()
-    return re.sub(r"&(?:amp|lt|gt|quot|apos|#x27|#39|#34);", lambda m: html.unescape(m[0]), text)
+    return re.sub(r"&(#?\w+);", lambda entity: _ENTITIES.get(entity[1], entity[0]), text)
 
 
 def _listed(text: str) -> list[Offer]:

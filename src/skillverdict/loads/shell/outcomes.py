@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from skillverdict.loads.pages import is_cut
@@ -126,21 +127,20 @@ class _Settling:
     def _sequence(self, node: tree.Sequence, ran: bool | None, result: Result) -> None:
         parts = node.parts
         failing = result in (False, "suspect")
-        if node.stops_on_error and failing and len(parts) > 1:
-            self._chain(tree.Chain(parts, (True,) * (len(parts) - 1)), ran, result)
-            return
-        for part, following in zip(parts, (*parts[1:], None), strict=False):
-            if following is None:
-                self.settle(part, ran, result)
-                return
-            exits = tree.exits(part)
+        reached = max((index for index, part in enumerate(parts) if self._shows(part)), default=0)
+        for index, (part, following) in enumerate(pairwise(parts)):
+            exits = tree.exits(part) if index >= reached else []
+            stops = node.stops_on_error and failing and index >= reached
+            stops = stops and self._expects(part) is not True
             own: Result = self._reported(following)
-            if own is None and failing and any(self._shows(each) is None for each in exits):
+            if own is None and (stops or (failing and any(self._shows(e) is None for e in exits))):
                 own = "suspect"
             self.settle(part, ran, own)
-            if not self._shows(following):
-                for each in exits:
-                    ran = _both(ran, _not(self.outcomes[each].ran))
+            ran = _both(ran, None) if stops else ran
+            for each in exits:
+                ran = _both(ran, _not(self.outcomes[each].ran))
+        if parts:
+            self.settle(parts[-1], ran, result)
 
     def _chain(self, node: tree.Chain, ran: bool | None, result: Result) -> None:
         """From the right: how the chain ended tells whether each part got its turn."""

@@ -16,6 +16,7 @@ class Window(NamedTuple):
     by_pattern: bool = False
     """It picks lines by their content, and may print anything or nothing."""
     altered: bool = False
+    """What it prints need not be the file's own lines."""
 
 
 class Paging(NamedTuple):

@@ -26,7 +26,7 @@ class View(NamedTuple):
 
     path: str
     operand: str
-    """The path as the program was given it, which is how an error message names it."""
+    """The path as typed, which is how an error names it. For a guess, the command."""
     outcome: Outcome
     quiet: bool
     window: Window = WHOLE
@@ -120,13 +120,12 @@ class Printing:
             arguments = (streams.fed,)
         if pager := paging(name, arguments, UNKNOWN_SIZE if streams.piped else self._size):
             return self._paged(program, pager, given)
-        hints = [*program.words, streams.source or "", streams.fed or ""]
-        if name in _NEVER_PRINT_A_FILE or not any("skill" in hint.lower() for hint in hints):
+        if name in _NEVER_PRINT_A_FILE or "skill" not in _hint(program):
             return [Other()]
         return self._guess(program, _GUESS._replace(altered=name in _SEARCHES or given is not None))
 
     def _guess(self, program: Program, window: Window = _GUESS) -> list[Piece]:
-        view = View("*", "", self._outcomes[program], True, window, guessed=True)
+        view = View("*", _hint(program), self._outcomes[program], True, window, guessed=True)
         return [Other(), Repeat([view, Other()])]
 
     def _spelled(self, program: Program) -> list[Piece]:
@@ -176,6 +175,11 @@ class Printing:
         return [Other()]
 
 
+def _hint(program: Program) -> str:
+    streams = program.streams
+    return " ".join((*program.words, streams.source or "", streams.fed or "")).lower()
+
+
 def _spelling(program: Program) -> str:
     """What `echo` or `printf` prints."""
     words = list(program.words[1:])
@@ -203,6 +207,7 @@ def _through(pieces: list[Piece], windows: list[Window]) -> list[Piece]:
     blurred = window._replace(
         first=1 if window.first == 1 else None,
         limit=None,
+        altered=window.altered or window.first != 1,
         open_ended=window.open_ended or window.limit is not None,
     )
     return [_blurred(piece, blurred) for piece in pieces]
@@ -211,7 +216,7 @@ def _through(pieces: list[Piece], windows: list[Window]) -> list[Piece]:
 def _blurred(piece: Piece, window: Window) -> Piece:
     match piece:
         case View():
-            unsure = piece.outcome._replace(ran=piece.outcome.ran and None)
+            unsure = Outcome(piece.outcome.ran and None, None)
             outcome = unsure if window.open_ended or window.first != 1 else piece.outcome
             return piece._replace(window=_within(piece.window, window), outcome=outcome)
         case Repeat():

@@ -7,7 +7,7 @@ from skillverdict.loads.pages import Read, is_cut, lines_of, pages_of, unnumbere
 from skillverdict.loads.shell import sharing
 from skillverdict.loads.shell.outcomes import Outcome
 from skillverdict.loads.shell.pagers import UNKNOWN_SIZE, Size
-from skillverdict.loads.shell.printing import Piece, Printing, Repeat, View
+from skillverdict.loads.shell.printing import Piece, Printing, Repeat, View, has_open_folder
 from skillverdict.loads.shell.sharing import Share
 from skillverdict.loads.shell.tree import Node, Program
 from skillverdict.model.trajectory import Call
@@ -17,6 +17,7 @@ _ERROR = (
     r" ?:|\S+: No such file"
 )
 _MARKDOWN = r"(?:#{1,6}|[-*]|\d+\.) \S"
+_UNTOLD = "the output does not show what was read"
 _NOTHING_PRINTED = "the command printed nothing of the file"
 
 
@@ -31,8 +32,8 @@ def reads(script: Node, outcomes: dict[Program, Outcome], call: Call) -> list[Re
         return []
     if call.output is None or call.status == "unanswered":
         return [_unseen(view, call) for view in views if not view.guessed]
-    errors = _errors(lines, {view.operand for view in views if view.operand})
-    said = set(errors.values())
+    complaints = list(_complaints(lines, {view.operand for view in views if view.operand}))
+    errors, said = dict(complaints), {line for _, line in complaints}
     lines = sharing.unglued([line for line in lines if line not in said])
     starts = sharing.starts_in(lines)
     pieces = sharing.unrolled(pieces, lines, starts)
@@ -50,7 +51,9 @@ def reads(script: Node, outcomes: dict[Program, Outcome], call: Call) -> list[Re
             continue
         kept.append(piece)
     trimmed = not output.endswith("\n")
-    found = [(s.view, _read(s, trimmed)) for s in sharing.shares(kept, lines, places)]
+    shares = list(sharing.shares(kept, lines, places))
+    tangled = _is_tangled(views, shares, starts)
+    found = [(share.view, _read(share, trimmed, tangled)) for share in shares]
     found += [(view, Read(view.path, "failed")) for view in missed if not view.guessed]
     order = {id(piece): index for index, piece in enumerate(pieces)}
     found.sort(key=lambda pair: order[id(pair[0])])
@@ -63,6 +66,14 @@ def _views(pieces: list[Piece]) -> Iterator[View]:
             yield from _views(piece.pieces)
         elif isinstance(piece, View):
             yield piece
+
+
+def _is_tangled(views: list[View], shares: list[Share], starts: list[sharing.Start]) -> bool:
+    """Whether some of the text may have gone to the wrong file."""
+    globs = sum(has_open_folder(view) and not view.guessed for view in views)
+    astray = len(starts) > sum(share.anchored for share in shares)
+    unsure = any(view.window.first != 1 or view.window.open_ended for view in views)
+    return globs > 1 or (len(views) > 1 and (astray or (globs > 0 and unsure)))
 
 
 def _unseen(view: View, call: Call) -> Read:
@@ -80,23 +91,24 @@ def _unseen(view: View, call: Call) -> Read:
     )
 
 
-def _errors(lines: list[str], operands: set[str]) -> dict[str, str]:
-    """The line that complains of each file, for those that could not be read."""
-    errors: dict[str, str] = {}
+def _complaints(lines: list[str], operands: set[str]) -> Iterator[tuple[str, str]]:
+    """Each file that could not be read, with the line that says so."""
     for line in lines:
         if ":" in line and len(line) < 1000 and re.match(_ERROR, line):
-            quoted = re.findall(r"['\"‘`]([^'\"’`]+)", line)  # noqa: RUF001
+            quoted = re.findall(r"['\"\u2018`]([^'\"\u2019`]+)", line)
             clauses = line.replace("can't read ", "").split(": ")
             for word in (*quoted, *clauses, *line.split()):
-                path = word.replace("\\", "/")
-                names = [path]
-                if "Cannot find path" in line or path.startswith("/"):
-                    # An absolute path in the message may be a relative one in the command.
-                    parts = path.split("/")
-                    names += ["/".join(parts[index:]) for index in range(1, len(parts))]
-                if name := next((n for n in names if {n, f"./{n}", f"~/{n}"} & operands), None):
-                    errors |= dict.fromkeys({name, f"./{name}", f"~/{name}"} & operands, line)
-    return errors
+                named = next(filter(None, (ways & operands for ways in _spellings(word))), set())
+                yield from ((operand, line) for operand in named)
+
+
+def _spellings(word: str) -> Iterator[set[str]]:
+    """Closest first: an absolute path in a message may be a relative one in the command."""
+    parts = word.replace("\\", "/").split("/")
+    absolute = parts[0][-1:] in ("", ":")
+    for start in range(len(parts) if absolute else 1):
+        path = "/".join(parts[start:])
+        yield {path, f"./{path}", f"~/{path}"}
 
 
 def _printed_nothing(view: View, starts: list[sharing.Start]) -> bool:
@@ -106,13 +118,13 @@ def _printed_nothing(view: View, starts: list[sharing.Start]) -> bool:
     return bool(starts) and view.window.first == 1 and (view.quiet or not view.outcome.ran)
 
 
-def _read(share: Share, trimmed: bool) -> Read | None:
+def _read(share: Share, trimmed: bool, tangled: bool) -> Read | None:
     view, lines = share.view, share.lines
     window, sure = view.window, view.outcome.status == "ok" and not view.quiet
     if lines is None:
         if sure and not (window.by_pattern or window.limit):
             return Read(view.path, "loaded")
-        return Read(view.path, "unresolved", detail="the output does not show what was read")
+        return Read(view.path, "unresolved", detail=_UNTOLD)
     if window.numbered:
         lines = [text for _, text in unnumbered(lines)]
     like_a_skill = any(re.match(_MARKDOWN, line) for line in lines)
@@ -121,16 +133,19 @@ def _read(share: Share, trimmed: bool) -> Read | None:
     first = 1 if share.anchored else window.first
     if not any(line.strip() for line in lines) and first in (1, None):
         return Read(view.path, "failed")
-    if share.mixed and not share.anchored and not (like_a_skill and (sure or first != 1)):
-        return Read(view.path, "failed") if first == 1 and window.limit != 1 else None
+    if share.mixed and not share.anchored and not (like_a_skill and sure):
+        if first == 1 and window.limit != 1:
+            return Read(view.path, "failed")
+        return Read(view.path, "unresolved", detail=_UNTOLD) if like_a_skill else None
     if window.ragged:
         lines = lines[first is None : -1 if window.open_ended else None]
     text = "\n".join(lines) + ("" if (trimmed and share.last) or not lines else "\n")
     pages = pages_of(text, first, window.limit, share.mixed)
     if share.mixed:
         pages = pages[:1]  # what follows a cut may be another command's
+    altered = window.altered or tangled
     pages = [
-        page._replace(to_end=page.to_end and not window.open_ended, altered=window.altered)
+        page._replace(to_end=page.to_end and not window.open_ended, altered=altered)
         for page in pages
     ]
     return Read(view.path, "loaded", tuple(pages))

@@ -49,6 +49,5 @@ class Session:
         if call.name in tools.SHELLS_THAT_KEEP_STATE:
             if any(p.name == "cd" and o.status == "failed" for p, o in followed.outcomes.items()):
                 state.folder = before.folder
-            state.stops_on_error = False
-            self._states[call.agent] = state
+            self._states[call.agent] = state.lasting()
         return followed

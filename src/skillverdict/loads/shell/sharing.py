@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from skillverdict.loads.names import folder_of, resolved, skill_named
+from skillverdict.loads.names import SKILL_FILE, folder_of, resolved, skill_named
 from skillverdict.loads.pages import FRONTMATTER_KEY, declared_name, unnumbered
 from skillverdict.loads.shell.printing import Line, Piece, Repeat, View
 
@@ -30,6 +30,7 @@ class Share(NamedTuple):
 
 
 _NUMBER = r"(?: *\d{1,9}(?:\t|:|\| | │) ?)?"
+_HEADER = r"==> (.*(?i:skill\.md)) <=="
 _LONGEST_FRONTMATTER = 200
 _MOST_MARKERS = 50
 
@@ -90,35 +91,41 @@ def _is_fence(line: str) -> bool:
 
 def unrolled(pieces: list[Piece], lines: list[str], starts: list[Start]) -> list[Piece]:
     """With each repeat spelled out for the skills that the output shows."""
-    repeats = [index for index, piece in enumerate(pieces) if isinstance(piece, Repeat)]
+    repeats = {i: _view_in(piece) for i, piece in enumerate(pieces) if isinstance(piece, Repeat)}
     if not repeats:
         return pieces
     # The first that surely reads takes them all.
-    chosen = min(repeats, key=lambda index: _is_guess(pieces[index]))
-    free = _unclaimed(_unclaimed(starts, pieces[:chosen])[::-1], pieces[chosen:])[::-1]
-    paths = [path for start in free if (path := _path_of(start, lines))]
-    if not starts:
-        paths = [match[1] for line in lines if (match := re.fullmatch(r"==> (.+) <==", line))]
+    chosen = min(repeats, key=lambda index: repeats[index].guessed)
+    window = repeats[chosen].window
+    if window.first == 1:
+        free = _unclaimed(_unclaimed(starts, pieces[:chosen])[::-1], pieces[chosen:])[::-1]
+        if repeats[chosen].guessed:
+            hints = " ".join(view.operand for view in repeats.values())
+            any_skill = SKILL_FILE in hints or "*" in hints
+            free = [each for each in free if each.name and (any_skill or each.name in hints)]
+        paths = [_path_of(start, lines) for start in free]
+    else:
+        headers = (re.fullmatch(_HEADER, line) for line in lines)
+        paths = [header[1] for header in headers if header and not window.altered]
     result: list[Piece] = []
     for index, piece in enumerate(pieces):
         if not isinstance(piece, Repeat):
             result.append(piece)
         elif index == chosen and paths:
             result += [_for(each, path) for path in paths for each in piece.pieces]
-        elif not (starts or _is_guess(piece)):
+        elif not (repeats[index].guessed or (starts and repeats[index].window.first == 1)):
             result += piece.pieces
     return result
 
 
-def _is_guess(piece: Piece) -> bool:
-    return isinstance(piece, Repeat) and any(
-        isinstance(p, View) and p.guessed for p in piece.pieces
-    )
+def _view_in(repeat: Repeat) -> View:
+    return next(piece for piece in repeat.pieces if isinstance(piece, View))
 
 
 def _unclaimed(starts: list[Start], pieces: list[Piece]) -> list[Start]:
     """Without the first start of each file that a piece names."""
-    named = Counter(folder_of(view.path) for view in _from_the_top(pieces).values())
+    views = [piece for piece in pieces if isinstance(piece, View) and piece.outcome.ran]
+    named = Counter(folder_of(view.path) for view in views if view.window.first == 1)
     free = []
     for start in starts:
         named[start.name] -= 1
@@ -127,21 +134,10 @@ def _unclaimed(starts: list[Start], pieces: list[Piece]) -> list[Start]:
     return free
 
 
-def _from_the_top(pieces: list[Piece]) -> dict[int, View]:
-    """The views that may begin with a frontmatter, by their place."""
-    return {
-        index: piece
-        for index, piece in enumerate(pieces)
-        if isinstance(piece, View) and piece.window.first in (1, None)
-    }
-
-
 def _path_of(start: Start, lines: list[str]) -> str:
     """From the header above it, or else from its frontmatter."""
-    above = lines[start.line - 1][-500:].split() if start.line else []
-    named = [word.strip("=:'\"") for word in above if "/skill.md" in word.lower()]
-    if named and lines[start.line - 1].startswith("==> "):
-        return resolved(named[-1])
+    if start.line and (header := re.fullmatch(_HEADER, lines[start.line - 1])):
+        return header[1]
     return f"{skill_named(start.name)}/SKILL.md" if start.name else "*/SKILL.md"
 
 
@@ -153,7 +149,11 @@ def _for(piece: Piece, path: str) -> Piece:
 
 def anchors(pieces: list[Piece], starts: list[Start], errored: set[int]) -> dict[int, int]:
     """The line at which each piece starts, for the pieces that a frontmatter gives away."""
-    views = _from_the_top(pieces)
+    views = {
+        index: piece
+        for index, piece in enumerate(pieces)
+        if isinstance(piece, View) and piece.window.first in (1, None)
+    }
     waiting = Counter(folder_of(view.path) for i, view in views.items() if i not in errored)
     places: dict[str | None, list[int]] = {}
     for order, start in reversed(list(enumerate(starts))):
@@ -168,6 +168,8 @@ def anchors(pieces: list[Piece], starts: list[Start], errored: set[int]) -> dict
             number = own[-1] if own and not waiting[folder] else None
         else:
             waiting[folder] -= 1
+            if view.window.first is None and len(own) <= waiting[folder]:
+                continue  # a tail reaches the frontmatter only if there is one to spare
             spare = cursor < len(starts) and not waiting[starts[cursor].name]
             number = own[-1] if own else cursor if spare and view.outcome.ran is not False else None
         if number is not None:
@@ -196,7 +198,7 @@ def _markers(pieces: list[Piece], lines: list[str]) -> dict[int, int]:
     """Where the spelled-out lines stand that a skill is unlikely to hold, unlike `---`."""
     found, cursor = {}, 0
     for index, piece in enumerate(pieces[:_MOST_MARKERS]):
-        if index and isinstance(piece, Line) and piece.text.strip("-#*_` "):
+        if isinstance(piece, Line) and piece.text.strip("-#*_` "):
             hits = (n for n in range(cursor, len(lines)) if _is(piece, lines[n]))
             if (place := next(hits, None)) is not None:
                 found[index], cursor = place, place + 1
@@ -249,4 +251,8 @@ def _shared(pieces: list[Piece], lines: list[str], anchored: bool, last: bool) -
 
 
 def _is_paged(piece: Piece, following: Piece) -> bool:
-    return isinstance(piece, View) and isinstance(following, View) and piece.path == following.path
+    if not (isinstance(piece, View) and isinstance(following, View)):
+        return False
+    first, limit = piece.window.first, piece.window.limit
+    in_turn = first and limit and (following.window.first or 0) >= first + limit
+    return bool(in_turn) and piece.path == following.path

@@ -8,6 +8,8 @@ from skillverdict.loads.names import resolved
 from skillverdict.loads.shell.tree import UNKNOWN_INPUT, Program
 
 _CHANGE_FOLDER = frozenset({"cd", "pushd", "chdir", "set-location"})
+_LONGEST_PATH = 500
+_MOST_KEPT_VARIABLES = 200
 
 
 @dataclass(slots=True)
@@ -22,6 +24,11 @@ class State:
     def copy(self) -> "State":
         return replace(self, variables=dict(self.variables), functions=dict(self.functions))
 
+    def lasting(self) -> "State":
+        """What a later call finds, in a size that does not grow with the run."""
+        variables = dict(list(self.variables.items())[-_MOST_KEPT_VARIABLES:])
+        return replace(self, variables=variables, stops_on_error=False)
+
     def take_arguments(self, words: tuple[str, ...]) -> None:
         """Sets `$0`, `$1` and so on."""
         self.variables |= {str(index): (word,) for index, word in enumerate(words[:10])}
@@ -34,7 +41,7 @@ class State:
         if name == "popd" or (name == "cd" and arguments == ("-",)):
             self.folder, self.previous_folder = self.previous_folder, self.folder
         elif name in _CHANGE_FOLDER:
-            target = resolved(operands[-1] if operands else "~", self.folder)
+            target = resolved(operands[-1] if operands else "~", self.folder)[-_LONGEST_PATH:]
             self.folder, self.previous_folder = target, self.folder
         elif name == "read" and operands:
             self.variables[operands[-1]] = (program.streams.fed or UNKNOWN_INPUT,)
