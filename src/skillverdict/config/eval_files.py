@@ -1,8 +1,9 @@
 """Cases from the `evals.json` files and trigger lists that skill authors already have."""
 
 import json
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +16,13 @@ from skillverdict.config.settings import EvalFiles
 from skillverdict.config.skill_file import digest
 from skillverdict.config.workspace import Workspace
 from skillverdict.model.errors import UsageError
-from skillverdict.model.skill import Catalog
+from skillverdict.model.skill import Catalog, Skill
 from skillverdict.safety import limits
 from skillverdict.safety.files import read_text
 
-USUAL_FILES = (
-    "evals/evals.json",
-    "eval_queries.json",
-    "evals/*quer*.json",
-    "evals/*trigger*.json",
-)
+USUAL_FILES = ("evals/*.json", "eval_queries.json")
+_STANDARD_NAMES = ("evals.json", "eval_queries.json")
+_LISTS = ("evals", "cases", "queries")
 _PROMPT = ("prompt", "question", "query")
 _ASSERTIONS = ("assertions", "expectations", "expected_behavior")
 _ASSERTION_TEXT = ("text", "description", "assertion", "criterion", "check", "name")
@@ -32,10 +30,26 @@ _OUTCOME = ("expected_output", "ground_truth")
 _ALTERNATIVES = ("acceptable_skills", "acceptable_alternates")
 _TRIGGER_TRIALS = 3
 
+Entry = dict[str, Any]
 
-def usual_eval_files(catalog: Catalog) -> list[Path]:
+
+def usual_eval_files(catalog: Catalog, workspace: Workspace) -> list[Path]:
     folders = [skill.path.parent for skill in catalog]
-    return sorted({path for f in folders for usual in USUAL_FILES for path in f.glob(usual)})
+    paths = sorted({path for f in folders for usual in USUAL_FILES for path in f.glob(usual)})
+    return [
+        path
+        for path in paths
+        if path.name in _STANDARD_NAMES or (workspace.allows(path) and _is_trigger_list(path))
+    ]
+
+
+def _is_trigger_list(path: Path) -> bool:
+    """By its text, so that a damaged list is reported. A run's results repeat the list's keys."""
+    try:
+        text = read_text(path, limits.YAML_BYTES)
+    except UsageError:
+        return False
+    return '"should_trigger"' in text and '"trigger_rate"' not in text
 
 
 def read_cases(
@@ -43,20 +57,20 @@ def read_cases(
 ) -> tuple[Case, ...]:
     cases: list[Case] = []
     problems: list[Problem] = []
+    homes = {skill.path.parent: skill for skill in catalog}
+    maker = _CaseMaker(settings, workspace)
     for path in _files(settings, catalog, workspace):
         shown = Path(workspace.relative(path))
         try:
             text = read_text(path, limits.YAML_BYTES)
             document = json.loads(text)
-            entries, owner = _entries(document), _owner(path, document, catalog)
+            entries, owner = _entries(document), _owner(path, document, catalog, homes)
         except (UsageError, ValueError, RecursionError) as error:
             problems.append(Problem(shown, getattr(error, "lineno", 1), str(error)))
             continue
         for number, entry in enumerate(entries, 1):
             try:
-                cases.append(
-                    Case.model_validate(_case(entry, number, owner, settings), context=known)
-                )
+                cases.append(Case.model_validate(maker.case(entry, number, owner), context=known))
             except ValidationError as invalid:
                 line = _line(text, entry)
                 problems += [Problem(shown, line, describe(Case, e)) for e in invalid.errors()]
@@ -68,7 +82,7 @@ def read_cases(
 
 
 def _files(settings: EvalFiles, catalog: Catalog, workspace: Workspace) -> Iterator[Path]:
-    found = [] if settings.files else usual_eval_files(catalog)
+    found = [] if settings.files else usual_eval_files(catalog, workspace)
     for pattern in settings.files:
         if not (matches := sorted(workspace.glob(pattern))):
             raise UsageError(f"no eval file matches `{pattern}`")
@@ -81,78 +95,119 @@ def _files(settings: EvalFiles, catalog: Catalog, workspace: Workspace) -> Itera
         yield path
 
 
-def _entries(document: Any) -> list[dict[str, Any]]:
+def _entries(document: Any) -> list[Entry]:
     if isinstance(document, dict):
-        document = document.get("evals", document.get("cases", [document]))
+        document = next((document[key] for key in _LISTS if key in document), [document])
     if not isinstance(document, list) or not all(isinstance(entry, dict) for entry in document):
         raise ValueError("expected a list of cases, on its own or under `evals` or `cases`")
     return document
 
 
-def _owner(path: Path, document: Any, catalog: Catalog) -> str:
+def _owner(path: Path, document: Any, catalog: Catalog, homes: Mapping[Path, Skill]) -> Skill:
     """The skill that the file is about: the one that it lies in, or else the one that it names."""
-    around = [skill for skill in catalog if path.is_relative_to(skill.path.parent)]
-    if around:
-        return max(around, key=lambda skill: len(skill.path.parts)).name
+    if home := next((homes[folder] for folder in path.parents if folder in homes), None):
+        return home
     named = (
         [document.get("skill_name"), document.get("skill")] if isinstance(document, dict) else []
     )
     for name in (*named, path.stem, path.parent.name, path.parent.parent.name):
-        if isinstance(name, str) and name in catalog:
-            return catalog.canonical(name)
+        if isinstance(name, str) and (skill := catalog.get(name)):
+            return skill
     raise ValueError(
         "it names no skill; move it into the skill's folder or name it after the skill"
     )
 
 
-def _case(entry: dict[str, Any], number: int, owner: str, settings: EvalFiles) -> dict[str, Any]:
-    prompt = next((entry[key] for key in _PROMPT if entry.get(key)), None)
-    if not isinstance(prompt, str):
-        raise ValueError("has no `prompt`, `question` or `query`")
-    is_trigger = "query" in entry
-    # A trigger has no id. Its hash keeps its recordings when the list is reordered.
-    own_id = entry.get("id", f"trigger-{digest(prompt)[:8]}" if is_trigger else number)
-    name = "/".join(re.sub(r"[^\w-]+", "-", str(part)) for part in (owner, own_id))
-    trials = settings.trials or (_TRIGGER_TRIALS if is_trigger else None)
-    return {
-        "name": name,
-        "prompt": prompt,
-        "trajectories": settings.trajectories.replace("{case}", name),
-        "assertions": _assertions(entry),
-        "trials": trials,
-        "min_pass": trials // 2 + 1 if trials and is_trigger else None,
-        **_routing(entry, owner),
-    }
+class _CaseMaker:
+    def __init__(self, settings: EvalFiles, workspace: Workspace) -> None:
+        self.settings = settings
+        self.workspace = workspace
+        self.names = CaseNames()
+
+    def case(self, entry: Entry, number: int, owner: Skill) -> dict[str, Any]:
+        prompt = _prompt(entry)
+        if not isinstance(prompt, str):
+            raise ValueError("has no `prompt`, `question` or `query`")
+        is_trigger = "query" in entry and "should_trigger" in entry
+        # A trigger has no id. Its hash keeps its recordings when the list is reordered.
+        default_id = f"trigger-{digest(prompt)[:8]}" if is_trigger else number
+        own_id = default_id if entry.get("id") in (None, "") else entry["id"]
+        name = self.names.new(owner.name, str(own_id))
+        trials = self.settings.trials or (_TRIGGER_TRIALS if is_trigger else None)
+        return {
+            "name": name,
+            "prompt": prompt + self._input_files(entry, owner),
+            "trajectories": self.settings.trajectories.replace("{case}", name),
+            "assertions": _assertions(entry),
+            "trials": trials,
+            "min_pass": trials // 2 + 1 if trials and is_trigger else None,
+            **_routing(entry, owner.name),
+        }
+
+    def _input_files(self, entry: Entry, owner: Skill) -> str:
+        """They are named from the skill's folder, and the agent runs in the config's."""
+        home = from_config(self.workspace, owner.path.parent)
+        names = [name for name in _listed(entry.get("files")) if isinstance(name, str)]
+        paths = [posixpath.normpath(posixpath.join(home, name)) for name in names]
+        return f"\n\nInput files: {', '.join(paths)}" if paths else ""
 
 
-def _routing(entry: dict[str, Any], owner: str) -> dict[str, list[Any]]:
-    triggers, expected = entry.get("should_trigger"), entry.get("expected_skill")
-    if triggers not in (True, False, None):
+def from_config(workspace: Workspace, path: Path) -> str:
+    """A path as the config would give it."""
+    return workspace._replace(root=workspace.folder).relative(path)
+
+
+class CaseNames:
+    """Names that differ from one another, and that any file system takes as a folder's."""
+
+    def __init__(self) -> None:
+        self._uses: dict[str, int] = {}
+
+    def new(self, *parts: str) -> str:
+        base = name = "/".join(re.sub(r"[^\w-]+", "-", part)[:64] for part in parts)
+        while name.casefold() in self._uses:
+            self._uses[base.casefold()] += 1
+            name = f"{base}-{self._uses[base.casefold()]}"
+        self._uses[name.casefold()] = 1
+        return name
+
+
+def _prompt(entry: Entry) -> Any:
+    return next((entry[key] for key in _PROMPT if entry.get(key)), None)
+
+
+def _routing(entry: Entry, owner: str) -> dict[str, list[Any]]:
+    """An entry that says nothing about routing is a task for the skill that it came with."""
+    triggers, expected = entry.get("should_trigger"), _listed(entry.get("expected_skill"))
+    if not isinstance(triggers, bool | None):
         raise ValueError("has a `should_trigger` that is neither true nor false")
     if triggers is False or (triggers is None and "expected_skill" in entry and not expected):
         return {"forbid": [owner]}
-    wanted = _listed(expected) or ([owner] if triggers else [])
-    if alternatives := [name for key in _ALTERNATIVES for name in _listed(entry.get(key))]:
-        return {"expect_any": wanted + [name for name in alternatives if name not in wanted]}
-    return {"expect": wanted} if wanted else {}
+    wanted = expected or [owner]
+    listed = [name for key in _ALTERNATIVES for name in _listed(entry.get(key))]
+    if alternatives := [name for name in listed if name not in wanted]:
+        return {"expect_any": wanted + alternatives}
+    return {"expect": wanted}
 
 
-def _assertions(entry: dict[str, Any]) -> list[Any]:
+def _assertions(entry: Entry) -> list[str]:
     """The described outcome stands in where the author did not break it into assertions."""
-    items = [item for key in _ASSERTIONS for item in _listed(entry.get(key))]
-    items = items or [item for key in _OUTCOME for item in _listed(entry.get(key))]
-    return [
-        next((item[key] for key in _ASSERTION_TEXT if item.get(key)), json.dumps(item))
-        if isinstance(item, dict)
-        else item
-        for item in items
-    ]
+    items = [item for key in _ASSERTIONS for item in _listed(entry.get(key)) if item]
+    items = items or [item for key in _OUTCOME for item in _listed(entry.get(key)) if item]
+    return [_as_text(item) for item in items]
+
+
+def _as_text(item: Any) -> str:
+    texts = [item.get(key) for key in _ASSERTION_TEXT] if isinstance(item, dict) else [item]
+    own = next((text for text in texts if text and isinstance(text, str)), None)
+    return own or json.dumps(item, ensure_ascii=False)
 
 
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value] if value else []
 
 
-def _line(text: str, entry: dict[str, Any]) -> int:
-    prompt = next((entry[key] for key in _PROMPT if entry.get(key)), "")
-    return text.count("\n", 0, max(0, text.find(json.dumps(prompt, ensure_ascii=False)))) + 1
+def _line(text: str, entry: Entry) -> int:
+    mark = _prompt(entry) or entry.get("id")
+    at = max(text.find(json.dumps(mark, ensure_ascii=escaped)) for escaped in (False, True))
+    return text.count("\n", 0, max(0, at)) + 1

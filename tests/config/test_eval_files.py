@@ -1,0 +1,120 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from project import GOOD
+from skillverdict.config.loader import load_suite
+from skillverdict.config.problems import ConfigError
+
+EVALS = "skills/refund/evals/evals.json"
+ENTRY = {"id": 7, "prompt": "Pay me back."}
+TRIGGERS = [
+    {"query": "Pay me back.", "should_trigger": True},
+    {"query": "Where is it?", "should_trigger": False},
+]
+
+
+def cases(project, document, path=EVALS, **settings):
+    project.write(path, document)
+    project.config(evals={"trajectories": "runs/{case}/*", **settings})
+    return load_suite(Path("skills-eval.yaml")).cases
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"skill_name": "old-name", "evals": [ENTRY]},
+        {"version": "1", "cases": [{"id": "7", "question": "Pay me back."}]},
+        [ENTRY],
+        ENTRY,
+        json.dumps([ENTRY], indent=2).replace("\n", "\r\n").encode("utf-16"),
+    ],
+    ids=range(5),
+)
+def test_every_shape_gives_the_same_case(project, document):
+    (case,) = cases(project, document)
+    assert (case.name, case.prompt) == ("refund/7", "Pay me back.")
+    assert (case.trajectories, case.expect) == (("runs/refund/7/*",), ("refund",))
+
+
+def test_a_standard_file_is_checked_without_a_judge(project):
+    cases(project, {"evals": [ENTRY | {"expected_output": "The money is paid."}]})
+    project.write("skills/shipping/evals/evals.json", [])
+    assert project.check().status == 3
+    project.write("runs/refund/7/1.json", GOOD)
+    checked = project.check()
+    assert checked.status == 0
+    assert "1 assertion" in " ".join(checked.report["notes"])
+
+
+@pytest.mark.parametrize(
+    ("fields", "routing"),
+    [
+        ({"expected_skill": "shipping"}, {"expect": ("shipping",)}),
+        ({"expected_skill": "shop:refund"}, {"expect": ("refund",)}),
+        ({"expected_skill": None}, {"forbid": ("refund",)}),
+        ({"expected_skill": None, "should_trigger": True}, {"expect": ("refund",)}),
+        ({"expected_skill": "refund", "should_trigger": False}, {"forbid": ("refund",)}),
+        ({"acceptable_skills": ["refund"]}, {"expect": ("refund",)}),
+        ({"acceptable_alternates": ["shipping"]}, {"expect_any": ("refund", "shipping")}),
+    ],
+)
+def test_routing(project, fields, routing):
+    (case,) = cases(project, [ENTRY | fields])
+    keys = {"expect", "expect_any", "forbid"}
+    assert case.model_dump(include=keys, exclude_defaults=True) == routing
+
+
+@pytest.mark.parametrize(
+    ("fields", "assertions"),
+    [
+        ({"assertions": ["Pays", "", {"text": "Says so", "type": "x"}]}, ("Pays", "Says so")),
+        ({"expected_behavior": "Pays", "ground_truth": "Paid"}, ("Pays",)),
+        ({"expectations": [], "ground_truth": "Paid"}, ("Paid",)),
+        ({"expected_output": {"sum": "40 €"}}, ('{"sum": "40 €"}',)),
+    ],
+)
+def test_assertions(project, fields, assertions):
+    assert cases(project, [ENTRY | fields])[0].assertions == assertions
+
+
+def test_input_files_are_named_in_the_prompt(project):
+    (case,) = cases(project, [ENTRY | {"files": ["evals/files/bill.csv"]}])
+    assert case.prompt == "Pay me back.\n\nInput files: skills/refund/evals/files/bill.csv"
+
+
+def test_any_id_gives_a_folder_of_its_own(project):
+    ids = [1, 1, "1-2", "A", "a", "../x *", None, "y" * 300]
+    names = [case.name for case in cases(project, [ENTRY | {"id": id} for id in ids])]
+    own = ["1", "1-2", "1-2-2", "A", "a-2", "-x-", "7", "y" * 64]
+    assert names == [f"refund/{name}" for name in own]
+
+
+def test_trigger_lists_are_found_under_any_name_and_keep_their_names_when_reordered(project):
+    project.write("skills/refund/evals/trigger_results.json", [TRIGGERS[0] | {"trigger_rate": 1}])
+    project.write("skills/refund/evals/orders.json", {"orders": []})
+    yes, no = cases(project, TRIGGERS, "skills/refund/evals/routing.json")
+    assert (yes.expect, no.expect, no.forbid) == (("refund",), None, ("refund",))
+    assert (yes.min_pass, yes.trials) == (2, 3)
+    assert cases(project, TRIGGERS[::-1], "skills/refund/evals/routing.json") == (no, yes)
+
+
+def test_a_file_elsewhere_belongs_to_the_skill_that_it_names(project):
+    assert cases(project, TRIGGERS, "qa/shipping.json", files="qa/*")[0].expect == ("shipping",)
+    with pytest.raises(ConfigError, match=r"qa/other.json:1: it names no skill"):
+        cases(project, TRIGGERS, "qa/other.json", files="qa/*")
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        ('{"id": "bare"}', "entry 2 has no `prompt`"),
+        ('{"prompt": "caf\\u00e9", "should_trigger": 0}', "neither true nor false"),
+        ('{"prompt": "x", "expected_skill": "shiping"}', "did you mean `shipping`"),
+        ('{"prompt" "x"}', "Expecting ':'"),
+    ],
+)
+def test_a_fault_is_reported_with_its_line(project, second, message):
+    with pytest.raises(ConfigError, match=f"{EVALS}:3: .*{message}"):
+        cases(project, f"[\n{json.dumps(ENTRY)},\n{second}\n]")
