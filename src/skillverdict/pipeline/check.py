@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from skillverdict.checks.lint import lint
 from skillverdict.config.loader import DEFAULT_CONFIG
 from skillverdict.config.skill_file import digest
 from skillverdict.config.suite import Suite
@@ -74,6 +75,7 @@ def conclude(planned: Plan, collected: Collected) -> Report:
         changes=report.changes
         and tuple(c for c in report.changes if c.kind != "removed" or c.case not in existing),
         base=planned.review,
+        lint=lint(suite.catalog, suite.workspace, planned.whole.cases),
         shard=Shard(*options.shard, planned.fingerprint, collected.notes)
         if options.shard
         else None,

@@ -18,7 +18,7 @@ def lint(
     catalog: Catalog, workspace: Workspace, cases: Sequence[Case] | None = None
 ) -> tuple[LintFinding, ...]:
     """By file and line. Without `cases`, nothing is said about which skills they cover."""
-    references = References(workspace)
+    references = References(catalog, workspace)
     faults = chain(
         *(frontmatter.faults(skill, workspace) for skill in catalog),
         *map(references.faults, catalog),

@@ -25,15 +25,15 @@ _Found = Iterator[tuple[int, Severity, str, str]]
 
 
 def faults(skill: Skill, workspace: Workspace) -> Iterator[Fault]:
-    head = skill.text.split("\n", skill.body_line - 1)[:-1]
-    found = [*_file(skill)]
-    if head:
+    head = skill.text.removesuffix(skill.body).removesuffix("\n").split("\n")
+    found = [*_file(skill, head)]
+    if skill.body_line > 1:
         found += [*_syntax(skill, head), *_keys(head), *_values(skill)]
         found += [*_name(skill, workspace), *_description(skill, head)]
     return (Fault(skill, *each) for each in found)
 
 
-def _file(skill: Skill) -> _Found:
+def _file(skill: Skill, head: list[str]) -> _Found:
     if skill.path.name != "SKILL.md":
         yield 1, "warning", "file-name", "only some clients find it; name the file SKILL.md"
     if skill.body_line == 1:
@@ -43,7 +43,7 @@ def _file(skill: Skill) -> _Found:
         message = "Claude Code ignores the frontmatter unless `---` starts the first line"
         yield 1, "error", "late-frontmatter", message
     if not skill.body.strip():
-        yield max(1, skill.body_line - 1), "warning", "empty-body", "it gives no instructions"
+        yield len(head), "warning", "empty-body", "it gives no instructions"
     if (lines := skill.text.count("\n")) > _ADVISED_LINES:
         message = f"it has {lines:,} lines; keep to {_ADVISED_LINES} and move detail to references/"
         yield _ADVISED_LINES + 1, "hint", "long-body", message
@@ -52,7 +52,7 @@ def _file(skill: Skill) -> _Found:
 def _syntax(skill: Skill, head: list[str]) -> _Found:
     if not skill.yaml_error:
         return
-    fields = [*("" if line.strip() == "---" else line for line in head[:-1])]
+    fields = ["" if line.strip() == "---" else line for line in head]
     error = _yaml_error(fields)
     if error is None:
         yield skill.line_of("description"), "error", "invalid-yaml", skill.yaml_error

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from skillverdict.checks.lint.fault import Fault
+from skillverdict.checks.lint.fault import Fault, Severity
 from skillverdict.config.workspace import Workspace
-from skillverdict.model.skill import Skill
+from skillverdict.model.skill import Catalog, Skill
 
-_MARKERS = ("](", "]: ", "scripts/", "references/", "assets/")
+_MARKER = re.compile(r"\](?:\(|: )|scripts/|references/|assets/")
 _FENCE = r"[\s>]*+(?:(?:[-*+]|\d+\.)\s++)?(`{3,}+(?!.*`)|~{3,}+)(.*)"
 _LINK = (
     r"(?<!\\)\[[^\[\]]*+\]\((?:<([^<>]++)>|([^\s()]++))(?: [\"'][^()]*+)?\)"
@@ -21,37 +21,45 @@ _BUNDLED = (
     r"(?:\./)?((?:scripts|references|assets)/[^\s`'\",;:()#|]++)"
 )
 _PLACEHOLDER = r"(?i)[<>{}\[\]$*…]|\.\.\.|path/to|xxx|yyyy|\b(?:foo|your|my|filename)(?![a-z])"
-_NOT_MEANT_TO_EXIST = (
-    r"(?i)\be\.g\.|\bfor example|\bexamples?\W*:|\bsuch as\b|\bif (?:present|it exists)"
-    r"|\b(?:create|generate|write|save)s?\b"
+_SUPPOSED = r"\b(?:would|may|might|could|if present|if it exists)\b"
+_LEADS_TO_A_SAMPLE = (
+    r"(?i)\be\.g\.|\bexample\b|\bsuch as\b|\b(?:create|generate|write|save)s? (?:\w+ ){0,4}\W*$"
 )
 
 
 class References:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, catalog: Catalog, workspace: Workspace) -> None:
+        self.catalog = catalog
         self.workspace = workspace
         self._listings: dict[Path, dict[str, bool]] = {}
 
     def faults(self, skill: Skill) -> Iterator[Fault]:
-        if not _has_marker(skill.body):
+        if not _MARKER.search(skill.body):
             return
-        folder, seen = skill.path.parent.resolve(), set()
-        for number, line in _prose(skill):
-            for target in _links(line):
-                if target not in seen and self._is_missing(folder, target, folder):
-                    seen.add(target)
-                    message = f"the link to `{target}` leads to no file"
-                    yield Fault(skill, number, "error", "broken-link", message)
-            for target in _bundled(line):
-                starts = (folder, folder.parent.parent, self.workspace.folder, self.workspace.root)
-                if target not in seen and all(self._is_missing(s, target, folder) for s in starts):
-                    seen.add(target)
-                    # Without such a folder of its own, the skill may mean its user's project.
-                    guess = self._is_missing(folder, target.partition("/")[0], folder)
-                    message = f"`{target}` is neither in the skill's folder nor in the repository"
-                    yield Fault(
-                        skill, number, "hint" if guess else "warning", "missing-file", message
-                    )
+        lines, folder = list(_prose(skill)), skill.path.parent.resolve()
+        links = {target: n for n, line in reversed(lines) for target in _links(line)}
+        for target, number in links.items():
+            if self._is_missing(folder, target, folder):
+                # What lies outside its folder may be there once the skill is installed.
+                severity: Severity = "warning" if target.startswith("../") else "error"
+                message = f"the link to `{target}` leads to no file"
+                yield Fault(skill, number, severity, "broken-link", message)
+        paths = {target: n for n, line in reversed(lines) for target in _bundled(line)}
+        absent = [t for t in paths if t not in links and self._is_missing(folder, t, folder)]
+        elsewhere = self._other_homes(skill) if absent else []
+        for target in absent:
+            if all(self._is_missing(home, target, folder) for home in elsewhere):
+                # Without such a folder of its own, the skill may mean its user's project.
+                guess = self._is_missing(folder, target.partition("/")[0], folder)
+                severity = "hint" if guess else "warning"
+                message = f"`{target}` is neither in the skill's folder nor in the repository"
+                yield Fault(skill, paths[target], severity, "missing-file", message)
+
+    def _other_homes(self, skill: Skill) -> list[Path]:
+        """Where else a path may start: at the project, its plugin, or a skill that it names."""
+        named = filter(None, map(self.catalog.get, set(re.findall(r"[\w-]+", skill.body))))
+        plugin = skill.path.parent.parent.parent
+        return [self.workspace.folder, self.workspace.root, plugin, *(s.path.parent for s in named)]
 
     def _is_missing(self, start: Path, target: str, skill_folder: Path) -> bool:
         """Goes by listings, so that case counts on every system and no link is followed."""
@@ -77,13 +85,9 @@ class References:
         return self._listings[folder]
 
 
-def _has_marker(text: str) -> bool:
-    return any(marker in text for marker in _MARKERS)
-
-
 def _prose(skill: Skill) -> Iterator[tuple[int, str]]:
     """The numbered lines that may hold a reference, outside code samples and comments."""
-    body = re.sub(r"(?s)(?<!`)<!--.*?(?:-->|\Z)", lambda m: "\n" * m[0].count("\n"), skill.body)
+    body = re.sub(r"(?s)<!--(?<!`<!--).*?(?:-->|\Z)", lambda m: "\n" * m[0].count("\n"), skill.body)
     fence, in_list = None, False
     for number, line in enumerate(body.split("\n"), skill.body_line):
         mark = re.match(_FENCE, line) if "```" in line or "~~~" in line else None
@@ -95,7 +99,11 @@ def _prose(skill: Skill) -> Iterator[tuple[int, str]]:
             is_indented = line.startswith(("    ", "\t"))
             if not is_indented and (not line.startswith(" ") or not in_list):
                 in_list = line.lstrip()[0] in "-*+0123456789"
-            if (in_list or not is_indented) and _has_marker(line):
+            if (
+                (in_list or not is_indented)
+                and ("]" in line or "s/" in line)
+                and _MARKER.search(line)
+            ):
                 yield number, line
 
 
@@ -108,10 +116,14 @@ def _links(line: str) -> Iterator[str]:
 
 
 def _bundled(line: str) -> Iterator[str]:
-    text = re.sub(_LINK, "", line)
-    found = [target.rstrip(".!?").removesuffix("**") for target in re.findall(_BUNDLED, text)]
-    if found and not re.search(_NOT_MEANT_TO_EXIST, text):
-        yield from (target for target in found if "." in target and _names_a_file(target))
+    text = re.sub(_LINK, "", line) if "]" in line else line
+    if "s/" not in text or re.search(_SUPPOSED, text):
+        return
+    for match in re.finditer(_BUNDLED, text):
+        target = match[1].rstrip(".!?").removesuffix("**")
+        is_sample = re.search(_LEADS_TO_A_SAMPLE, text[max(0, match.start() - 200) : match.start()])
+        if "." in target and _names_a_file(target) and not is_sample:
+            yield target
 
 
 def _names_a_file(target: str) -> bool:
