@@ -1,6 +1,9 @@
 # Two cases pass and four fail, each for one reason. The recordings were made with a scripted model.
 skills: ../skills
 
+record:  # without --scripted, the agent calls Amazon Bedrock
+  command: [python, ../agent.py, --scripted, "{prompt}"]
+
 cases:
   - name: book-leave
     prompt: Book me three days off from Monday 10 May 2027.

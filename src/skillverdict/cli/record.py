@@ -1,5 +1,6 @@
 """`skillverdict record`: run the agent on each case and save the recordings."""
 
+import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ import click
 
 from skillverdict.cli import options
 from skillverdict.config.loader import load_suite
+from skillverdict.model.errors import UsageError
 from skillverdict.pipeline.options import Options
 from skillverdict.pipeline.record.plan import plan
 from skillverdict.pipeline.record.session import Recorded, Session
@@ -34,6 +36,8 @@ _INTERRUPTED = 130
 )
 def command(config: Path, stale: bool, jobs: int, **scope: Any) -> None:
     """Run the agent on each case and save the recordings."""
+    if os.name != "posix":
+        raise UsageError("`record` needs Linux or macOS; on Windows, use WSL")
     planned = plan(load_suite(config), Options(**scope), stale)
     session = Session(planned)
     done: list[Recorded] = []
@@ -75,7 +79,7 @@ def _say(*lines: str) -> None:
 
 @contextmanager
 def _ending_like_ctrl_c() -> Iterator[None]:
-    """Agents run in sessions of their own, so a cancelled job would otherwise leave them running."""
+    """Agents run in sessions of their own, so a cancelled job would leave them running."""
     numbers = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) == signal.SIG_DFL]
     for number in numbers:
         signal.signal(number, signal.default_int_handler)

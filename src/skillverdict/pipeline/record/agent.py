@@ -1,11 +1,12 @@
 """One run of the user's agent: a prompt goes in, and a recording comes out."""
 
+import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from skillverdict.config.settings import Recorder
 from skillverdict.formats.scan import opened
@@ -22,7 +23,12 @@ class Take(NamedTuple):
     """Its sub-agents' recordings, by file name."""
 
 
-def agent_for(recorder: Recorder, launcher: Launcher) -> "OwnCommand | Harness":
+class Agent(Protocol):
+    def run(self, prompt: str, scratch: Path) -> Take:
+        """Raises RunFailed, or UnreadableRecording for output that is not even text."""
+
+
+def agent_for(recorder: Recorder, launcher: Launcher) -> Agent:
     agent = (
         Harness(PRESETS[recorder.harness], recorder.command, launcher)
         if recorder.harness
@@ -31,6 +37,8 @@ def agent_for(recorder: Recorder, launcher: Launcher) -> "OwnCommand | Harness":
     program = agent.command[0]
     if not shutil.which(launcher.folder / program if "/" in program else program):
         raise UsageError(f"`{program}` is not an installed program; correct `record.command`")
+    if isinstance(agent, Harness):
+        agent.warm_up()
     return agent
 
 
@@ -66,6 +74,11 @@ class Harness:
         self.launcher = launcher
         self.program, added = preset.split(command)
         self.command = (*self.program, *preset.arguments, *added)
+
+    def warm_up(self) -> None:
+        if self.preset.warm_up:
+            with suppress(RunFailed):  # The runs will say what is wrong.
+                self.launcher.run([*self.program, *self.preset.warm_up], Path(os.devnull))
 
     def run(self, prompt: str, scratch: Path) -> Take:
         self.launcher.run(self.command, scratch / "stdout", prompt)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from skillverdict.config.cases import Case
 from skillverdict.config.workspace import Workspace
+from skillverdict.formats.folders import single_recording
 from skillverdict.model.errors import UsageError
 
 _WILDCARD = r"[*?\[]"
@@ -62,6 +63,8 @@ class Destinations:
             is_file = path.is_file() or (path.suffix and not pattern.endswith(("/", "\\")))
             if is_file and not path.is_dir():
                 return iter([path])
+            if path.is_dir() and single_recording(path):
+                raise UsageError(f"`{pattern}` is a session's folder, and `record` saves files")
             return (path / f"{number}{self.suffix}" for number in range(1, 1001))
         if "[" in pattern or "?" in pattern:
             raise UsageError(f"no file name follows from `{pattern}`; use `*` as its only wildcard")

@@ -47,7 +47,7 @@ class Masker:
         masked = self._json(value) if _is_json(value) else self._plain(value)
         if key and value not in self._spared and _is_labelled_secret(key, value):
             masked = MASK
-        if masked != value:
+        if masked != value and MASK in masked:
             written = json.dumps(masked, ensure_ascii=False)
         return self._plain(match.string[match.start() : match.start("value")]) + written
 

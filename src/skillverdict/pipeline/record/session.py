@@ -15,7 +15,7 @@ from skillverdict.model.errors import UsageError
 from skillverdict.model.run import Run
 from skillverdict.pipeline.evaluation import Evaluation
 from skillverdict.pipeline.record import store
-from skillverdict.pipeline.record.agent import Take, agent_for
+from skillverdict.pipeline.record.agent import Agent, Take, agent_for
 from skillverdict.pipeline.record.masking import Masker
 from skillverdict.pipeline.record.plan import Job, Plan
 from skillverdict.pipeline.record.process import Launcher, RunFailed
@@ -36,7 +36,7 @@ class Session:
         self.suite = suite = plan.suite
         self.launcher = Launcher(suite.workspace.folder, plan.recorder.timeout)
         self.masker = Masker(_committed_text(suite))
-        # Of the skills as they were read before any run. A name that differing files share has none.
+        # As they were before any run. A name that differing files share has no one hash.
         self.skills = {
             skill.name: skill.digest
             for skill in suite.catalog
@@ -46,38 +46,38 @@ class Session:
 
     def run(self, workers: int, tell: Callable[[Recorded], None]) -> None:
         """On KeyboardInterrupt, runs under way are ended and leave every file as it was."""
-        if self.plan.runs:
-            self.agent = agent_for(self.plan.recorder, self.launcher)
-        pool = ThreadPoolExecutor(workers)
-        waiting = {job.case.name: set(job.paths) for job in self.plan.jobs}
+        unsaved = {job.case.name: set(job.paths) for job in self.plan.jobs}
+        for job in self.plan.jobs:
+            if not job.paths:
+                self._tidy(job)
+        if not self.plan.runs:
+            return
+        agent, pool = agent_for(self.plan.recorder, self.launcher), ThreadPoolExecutor(workers)
         try:
             futures = {
-                pool.submit(self._record, job, path): (job, path)
+                pool.submit(self._record, agent, job, path): (job, path)
                 for job in self.plan.jobs
                 for path in job.paths
             }
-            for job in self.plan.jobs:
-                if not job.paths:
-                    self._tidy(job)
             for future in as_completed(futures):
                 (job, path), recorded = futures[future], future.result()
-                if not recorded.failure:
-                    waiting[job.case.name].remove(path)
-                    if not waiting[job.case.name]:
-                        self._tidy(job)
                 tell(recorded)
+                if not recorded.failure:
+                    unsaved[job.case.name].remove(path)
+                if not unsaved[job.case.name]:
+                    self._tidy(job)
         finally:
             self.launcher.stop.set()
             pool.shutdown(cancel_futures=True)
 
-    def _record(self, job: Job, path: Path) -> Recorded:
+    def _record(self, agent: Agent, job: Job, path: Path) -> Recorded:
         prompt, shown = job.case.prompt or "", self.suite.workspace.relative(path)
         stamp = Stamp(
             prompt=digest(prompt), catalog=self.suite.descriptions_digest, skills=self.skills
         )
         try:
             with TemporaryDirectory(prefix="skillverdict-", ignore_cleanup_errors=True) as scratch:
-                take, run = self._verified(job.case, self.agent.run(prompt, Path(scratch)))
+                take, run = self._verified(job.case, agent.run(prompt, Path(scratch)))
             store.save(path, take, stamp)
         except (RunFailed, UsageError, OSError) as error:
             unreadable = "its output cannot be read: " * isinstance(error, UsageError)

@@ -1,0 +1,185 @@
+"""Each preset against a program that leaves files where that harness does."""
+
+import json
+import sys
+
+import pytest
+
+from project import REFUND
+from skillverdict.pipeline.record.presets import PRESETS
+
+MAIN, CHILD = "aaaaaaaa-1111", "bbbbbbbb-2222"
+TOKEN = "ghp_" + "a1B2" * 9
+PROGRAM = """\
+import json, sys
+from pathlib import Path
+script = json.loads(Path("script.json").read_text())
+with open("calls.log", "a") as log:
+    print(json.dumps([sys.argv[1:], sys.stdin.read()]), file=log)
+for name, text in script["files"].items():
+    path = Path.home() / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+print(script["exports"].get(sys.argv[-1], script["stdout"]))
+"""
+
+
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def claude():
+    def turn(role, content, **more):
+        return {"type": role, "sessionId": MAIN, "message": {"content": content}, **more}
+
+    def session(name, given, result, outcome=None, **more):
+        use = {"type": "tool_use", "id": name, "name": name, "input": given}
+        answer = {"type": "tool_result", "tool_use_id": name, "content": result}
+        return lines(
+            turn("user", "Pay it back", **more),
+            turn("assistant", [use], **more),
+            turn("user", [answer], toolUseResult=outcome, **more),
+            turn("assistant", f"Done with {TOKEN}", **more),
+        )
+
+    child = session("Skill", {"skill": "refund"}, "Launching skill: refund", isSidechain=True)
+    return {"session_id": MAIN}, {
+        f".claude/projects/p/{MAIN}.jsonl": session("Agent", {}, "Done", {"agentId": CHILD}),
+        f".claude/projects/p/{MAIN}/subagents/agent-{CHILD}.jsonl": child,
+    }
+
+
+def codex():
+    def session(header, name, given, output):
+        items = [
+            {"type": "message", "role": "user", "content": "Pay it back"},
+            {"type": "function_call", "call_id": name, "name": name, "arguments": given},
+            {"type": "function_call_output", "call_id": name, "output": output},
+            {"type": "message", "role": "assistant", "content": f"Done with {TOKEN}"},
+        ]
+        records = ({"type": "response_item", "payload": item} for item in items)
+        return lines({"type": "session_meta", "payload": header}, *records)
+
+    read = json.dumps({"cmd": "cat skills/refund/SKILL.md"})
+    output = f"Process exited with code 0\nOutput:\n---\nname: refund\n---\n{REFUND}"
+    return {"thread_id": MAIN}, {
+        f".codex/sessions/2027/01/02/rollout-t-{MAIN}.jsonl": session(
+            {"id": MAIN}, "spawn_agent", "{}", json.dumps({"agent_id": CHILD})
+        ),
+        f".codex/sessions/2027/01/03/rollout-t-{CHILD}.jsonl": session(
+            {"id": CHILD, "parent_thread_id": MAIN}, "exec_command", read, output
+        ),
+    }
+
+
+def gemini():
+    def session(id, kind, **call):
+        return lines(
+            {"sessionId": id, "projectHash": "p", "kind": kind},
+            {"id": "1", "type": "user", "content": "Pay it back"},
+            {"id": "2", "type": "gemini", "toolCalls": [{"id": id, "status": "success", **call}]},
+            {"id": "3", "type": "gemini", "content": f"Done with {TOKEN}"},
+        )
+
+    body = f'<activated_skill name="refund">\n  <instructions>\n    {REFUND}\n  </instructions>\n'
+    body += "\n  <available_resources>\n  </available_resources>\n</activated_skill>"
+    return {"session_id": MAIN}, {
+        f".gemini/tmp/p/chats/session-t-{MAIN[:8]}.jsonl": session(
+            MAIN, "main", name="invoke_agent", agentId=CHILD, result="Done"
+        ),
+        f".gemini/tmp/p/chats/{MAIN}/{CHILD}.jsonl": session(
+            CHILD, "subagent", name="activate_skill", args={"name": "refund"}, result=body
+        ),
+    }
+
+
+def opencode():
+    def session(info, tool, **state):
+        call = {"type": "tool", "tool": tool, "callID": tool, "state": state}
+        state["status"] = "completed"
+        parts = [call, {"type": "text", "text": f"Done with {TOKEN}"}]
+        messages = [
+            {"info": {"role": "user"}, "parts": [{"type": "text", "text": "Pay it back"}]},
+            {"info": {"role": "assistant", "finish": "stop"}, "parts": parts},
+        ]
+        return json.dumps({"info": info, "messages": messages}, indent=2)
+
+    body = f'<skill_content name="refund">\n{REFUND}\n</skill_content>'
+    child = session({"id": CHILD, "parentID": MAIN}, "skill", input={"name": "refund"}, output=body)
+    main = session({"id": MAIN}, "task", output="Done", metadata={"sessionId": CHILD})
+    return {"sessionID": MAIN}, {MAIN: main, CHILD: child}
+
+
+HARNESSES = {"claude-code": claude, "codex": codex, "gemini-cli": gemini, "opencode": opencode}
+
+
+@pytest.fixture
+def install(studio, project, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for preset in PRESETS.values():
+        monkeypatch.delenv(preset.home_variable, raising=False)
+
+    def install(harness, *, saves=True, **case):
+        stdout, sessions = HARNESSES[harness]()
+        script = {"stdout": json.dumps(stdout), "files": {}, "exports": {}}
+        script["exports" if harness == "opencode" else "files"] = sessions if saves else {}
+        project.write("script.json", script)
+        project.write("stand-in.py", PROGRAM)
+        command = [sys.executable, "stand-in.py", "--model", "small"]
+        case = studio.case(prompt="--help refund", **case)
+        project.config(case, record={"harness": harness, "command": command})
+
+    return install
+
+
+@pytest.mark.parametrize("harness", PRESETS)
+def test_a_sub_agents_load_is_saved_where_check_finds_it(studio, project, install, harness):
+    install(harness)
+    assert studio.record().status == 0
+    checked = project.check()
+    assert checked.status == 0
+    assert [(run["harness"], run["gaps"]) for run in checked.report["runs"]] == [(harness, [])]
+    assert len(studio.files()) == 2
+    assert not any(TOKEN in (project.root / name).read_text() for name in studio.files())
+    calls = map(json.loads, (project.root / "calls.log").read_text().splitlines())
+    assert [[*PRESETS[harness].arguments, "--model", "small"], "--help refund"] in calls
+
+
+def test_side_files_go_with_their_trial(studio, project, install):
+    install("claude-code", trials=2)
+    studio.record("--jobs", 1)
+    install("gemini-cli")
+    studio.record()
+    assert studio.files() == ["runs/a/1.jsonl", f"runs/a/1/subagents/{CHILD}.jsonl"]
+    assert project.check().status == 0
+
+
+def test_a_harness_that_saves_no_session_fails_the_run(studio, install):
+    install("codex", saves=False)
+    done = studio.record()
+    assert done.status == 1
+    assert f"codex kept no file of session {MAIN}" in done.output
+
+
+def test_a_harness_that_would_offer_no_skill_is_pointed_out(studio, project, install):
+    install("gemini-cli")
+    output = studio.record().output
+    assert "ln -s ../skills .gemini/skills" in output
+    assert "--allowed-tools, activate_skill" in output
+    (project.root / ".agents/skills").mkdir(parents=True)
+    assert "ln -s" not in studio.record().output
+
+
+@pytest.mark.parametrize(
+    ("command", "program", "added"),
+    [
+        ("", "codex", ""),
+        ("--model m", "codex", "--model m"),
+        ("--profile codex", "codex", "--profile codex"),
+        ("bin/codex --profile codex", "bin/codex", "--profile codex"),
+        ("npx -y @openai/codex -m m", "npx -y @openai/codex", "-m m"),
+        ("./wrapper.sh --model gpt-5-codex", "./wrapper.sh", "--model gpt-5-codex"),
+    ],
+)
+def test_command_replaces_the_program_and_adds_arguments(command, program, added):
+    assert PRESETS["codex"].split(command.split()) == (program.split(), added.split())
