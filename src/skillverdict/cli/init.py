@@ -1,0 +1,74 @@
+"""`skillverdict init`: write a first config and workflow."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from skillverdict.cli import options
+from skillverdict.config.loader import DEFAULT_CONFIG, load_suite
+from skillverdict.config.suite import Suite
+from skillverdict.config.workspace import Workspace
+from skillverdict.pipeline.record.presets import PRESETS, cautions
+from skillverdict.pipeline.scaffold.config_text import config_text
+from skillverdict.pipeline.scaffold.survey import Survey, survey
+from skillverdict.pipeline.scaffold.workflow import WORKFLOW, workflow_text
+from skillverdict.render.plain import for_log
+from skillverdict.safety.files import write_whole
+from skillverdict.safety.text import clip, count
+
+
+@click.command("init")
+@options.config
+@click.option("--harness", type=click.Choice(list(PRESETS)), help="Default: the one that is found.")
+def command(config: Path, harness: str | None) -> None:
+    """Write a first config and a GitHub workflow. Nothing is overwritten."""
+    workspace = Workspace.around(config)
+    if _is_free(config):
+        found = survey(workspace, harness)
+        _say(*_findings(found))
+        _write(config, config_text(found, workspace))
+    if _is_free(workflow := Path(os.path.relpath(workspace.root / WORKFLOW))):
+        _write(workflow, workflow_text(workspace.folder / config.name, workspace))
+    _say("", *_next_steps(load_suite(config), config))
+
+
+def _is_free(path: Path) -> bool:
+    if exists := os.path.lexists(path):
+        _say(f"Kept {path}, which exists.")
+    return not exists
+
+
+def _write(path: Path, text: str) -> None:
+    write_whole(path, text)
+    _say(f"Wrote {path}")
+
+
+def _findings(found: Survey) -> Iterator[str]:
+    counts = (
+        count(len(found.catalog.names), "skill"),
+        count(len(found.evals.cases), "eval case"),
+        count(len(found.recordings), "recorded run"),
+    )
+    harness = found.recorder.harness if found.recorder else "no harness that has a preset"
+    yield f"Found {', '.join(counts)} and {harness}."
+    for path, line, message in found.evals.problems:
+        yield f"Left out {path}: line {line}: {clip(message)}"
+
+
+def _next_steps(suite: Suite, config: Path) -> Iterator[str]:
+    if suite.settings.record:
+        yield from cautions(suite.settings.record, suite.workspace)
+    else:
+        yield f"Fill in `record:` in {config} to say how your agent is run."
+    yield f"Read what {config} marks with REVIEW. Then:"
+    flag = "" if config == Path(DEFAULT_CONFIG) else f" --config {shlex.quote(str(config))}"
+    yield f"  skillverdict record --stale{flag}"
+    yield f"  skillverdict check{flag}"
+
+
+def _say(*lines: str) -> None:
+    for line in lines:
+        click.echo(for_log(line))

@@ -1,0 +1,63 @@
+# Require the check "skills". Add no path filter: a required check that is skipped never ends.
+# Pushes to main fill the judge cache that every pull request reads.
+# Recordings are committed. One that is missing, stale or marked as failed turns the check red.
+# For a judge on Bedrock, uncomment `id-token` and the step that signs in.
+name: Skills
+
+on:
+  pull_request:
+  merge_group:
+  push:
+    branches: [main]
+
+permissions: {}
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+jobs:
+  skills:
+    name: skills
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    permissions:
+      contents: read
+      pull-requests: write # the comment
+      # id-token: write # AWS, for a judge on Bedrock
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+
+      # - name: Sign in to AWS for the judge
+      #   if: vars.SKILLVERDICT_AWS_ROLE
+      #   uses: aws-actions/configure-aws-credentials@e1253824e5c10ff9df46874f81ed3ec929e19cfd # v6.3.0
+      #   with:
+      #     role-to-assume: ${{ vars.SKILLVERDICT_AWS_ROLE }}
+      #     aws-region: us-east-1
+
+      - name: Restore judge answers
+        uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+        with:
+          path: ${{ runner.temp }}/skillverdict-cache
+          key: skillverdict-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: skillverdict-
+
+      - id: gate
+        uses: skillverdict/skillverdict@v0 # zizmor: ignore[unpinned-uses]
+
+      - name: Save judge answers, failing ones too
+        if: always()
+        uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+        with:
+          path: ${{ runner.temp }}/skillverdict-cache
+          key: skillverdict-${{ github.run_id }}-${{ github.run_attempt }}
+
+      - name: Keep the report
+        if: ${{ !cancelled() && steps.gate.outputs.report }}
+        uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        with:
+          name: skillverdict-report
+          path: skillverdict-report
+          overwrite: true

@@ -1,0 +1,103 @@
+"""What a repository holds: skills, eval files, recordings, and signs of a harness."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from skillverdict.config.cases import Case
+from skillverdict.config.catalog import find_skills
+from skillverdict.config.eval_files import from_config, read_cases, usual_eval_files
+from skillverdict.config.fields import Known
+from skillverdict.config.problems import ConfigError, Problem
+from skillverdict.config.settings import EvalFiles, Recorder
+from skillverdict.config.workspace import Workspace
+from skillverdict.model.errors import UsageError
+from skillverdict.model.skill import Catalog
+from skillverdict.pipeline.record.presets import PRESETS
+from skillverdict.pipeline.scaffold.recordings import Found, find_recordings
+
+RUNS = "runs"
+_MARKERS = {
+    "claude-code": (".claude", ".claude-plugin", "CLAUDE.md"),
+    "codex": (".codex",),
+    "gemini-cli": (".gemini", "GEMINI.md"),
+    "opencode": (".opencode", "opencode.json", "opencode.jsonc"),
+}
+
+
+class Evals(NamedTuple):
+    cases: tuple[Case, ...] = ()
+    files: tuple[str, ...] = ()
+    """The usable ones; listed only when others have problems."""
+    problems: Sequence[Problem] = ()
+
+
+class Survey(NamedTuple):
+    catalog: Catalog
+    skill_folders: list[str]
+    """Empty when the skills are in the usual places."""
+    evals: Evals
+    recordings: list[Found]
+    recorder: Recorder | None
+
+
+def survey(workspace: Workspace, harness: str | None) -> Survey:
+    catalog, folders = _skills(workspace)
+    evals = _evals(catalog, workspace)
+    taken = {workspace.folder / RUNS / case.name for case in evals.cases}
+    recordings = [f for f in find_recordings(catalog, workspace) if f.path.parent not in taken]
+    harness = harness or next(_likely_harnesses(catalog, recordings, workspace), None)
+    return Survey(catalog, folders, evals, recordings, _recorder(harness, workspace))
+
+
+def _skills(workspace: Workspace) -> tuple[Catalog, list[str]]:
+    if (usual := find_skills([], workspace)).names:
+        return usual, []
+    homes = {skill.path.parent.parent for skill in find_skills([workspace.folder], workspace)}
+    if not homes:
+        raise UsageError("no SKILL.md was found; add a skill, such as skills/NAME/SKILL.md")
+    folders = sorted(homes)
+    return find_skills(folders, workspace), [from_config(workspace, home) for home in folders]
+
+
+def _evals(catalog: Catalog, workspace: Workspace) -> Evals:
+    def cases(files: tuple[str, ...]) -> tuple[Case, ...]:
+        settings = EvalFiles(trajectories="{case}", files=files)
+        return read_cases(settings, catalog, workspace, Known(catalog, trusts_skill_names=True))
+
+    if not (paths := usual_eval_files(catalog, workspace)):
+        return Evals()
+    try:
+        return Evals(cases(()))
+    except ConfigError as error:
+        bad = {problem.path for problem in error.problems}
+        good = [path for path in paths if Path(workspace.relative(path)) not in bad]
+        files = tuple(from_config(workspace, path) for path in good)
+        return Evals(cases(files) if files else (), files, error.problems)
+
+
+def _likely_harnesses(
+    catalog: Catalog, recordings: list[Found], workspace: Workspace
+) -> Iterator[str]:
+    """The best evidence first."""
+    yield from (found.harness for found in recordings if found.offered)
+    folders = {part for skill in catalog for part in Path(workspace.relative(skill.path)).parts}
+    yield from (name for name, markers in _MARKERS.items() if markers[0] in folders)
+    able = [
+        name
+        for name, preset in PRESETS.items()
+        if ".agents" not in folders or ".agents/skills" in preset.skill_folders
+    ]
+    yield from (n for n in able if any((workspace.root / m).exists() for m in _MARKERS[n]))
+    yield from (name for name in able if shutil.which(PRESETS[name].program))
+
+
+def _recorder(harness: str | None, workspace: Workspace) -> Recorder | None:
+    if harness not in PRESETS:
+        return None
+    added = PRESETS[harness].needs
+    if harness == "claude-code" and (workspace.root / ".claude-plugin/plugin.json").exists():
+        added = ("--plugin-dir", from_config(workspace, workspace.root))
+    command = (PRESETS[harness].program, *added) if added else ()
+    return Recorder.model_validate({"harness": harness, "command": command})

@@ -1,0 +1,154 @@
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from project import GOOD, NO_SKILL, REFUND, REQUEST, load, run
+from skillverdict.config.loader import load_suite
+from skillverdict.config.yaml_file import YamlDocument
+from skillverdict.pipeline.scaffold.config_text import _as_yaml
+
+ROOT = Path(__file__).parents[2]
+CONFIG, WORKFLOW = Path("skills-eval.yaml"), Path(".github/workflows/skills.yml")
+
+
+@pytest.fixture(autouse=True)
+def no_harness_is_installed(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+
+
+def init(project, *arguments):
+    done = project.command("init", *arguments)
+    assert done.status == 0, done.output
+    return load_suite(CONFIG)
+
+
+def test_from_two_skills_to_green_to_red_and_back(project):
+    project.skill("shipping", description="Check shipping. Use for parcels.")
+    project.skill("refund", description="Give a refund. Use for returns.")
+    done = project.command("init")
+    assert done.output.endswith("  skillverdict record --stale\n  skillverdict check\n")
+    assert CONFIG.read_text().startswith("# yaml-language-server: $schema=https://")
+    assert project.check().status == 3
+    agent = [sys.executable, str(ROOT / "tests/record/stand_in.py")]
+    CONFIG.write_text(CONFIG.read_text() + yaml.safe_dump({"record": {"command": agent}}))
+    assert project.command("record", "--stale").status == project.check().status == 0
+    project.skill("refund", REFUND + "\nBe kind.", "Give a refund. Use for returns.")
+    assert project.check().status == 1
+    assert "Recorded 1 run." in project.command("record", "--stale").output
+    assert project.check().status == 0
+
+
+def test_nothing_is_overwritten(project):
+    project.write(WORKFLOW, "mine")
+    init(project)
+    edited = CONFIG.read_text() + "# mine\n"
+    CONFIG.write_text(edited)
+    init(project, "--harness", "codex")
+    assert (CONFIG.read_text(), WORKFLOW.read_text()) == (edited, "mine")
+
+
+def test_without_a_skill_nothing_is_written(project):
+    shutil.rmtree("skills")
+    assert project.command("init").status == 2
+    assert list(project.root.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "marker", "harness", "command"),
+    [
+        (".claude/skills", "GEMINI.md", "claude-code", ""),
+        (".opencode/skills", "CLAUDE.md", "opencode", ""),
+        ("skills", ".claude-plugin/plugin.json", "claude-code", "claude --plugin-dir ."),
+        (".agents/skills", ".codex/config.toml", "codex", ""),
+        ("a/b", "GEMINI.md", "gemini-cli", "gemini --skip-trust --allowed-tools activate_skill"),
+    ],
+)
+def test_the_skills_and_the_harness_are_found(project, folder, marker, harness, command):
+    project.write(marker, "{}")
+    shutil.move("skills", "moved")
+    Path(folder).parent.mkdir(exist_ok=True)
+    shutil.move("moved", folder)
+    suite = init(project)
+    record = suite.settings.record
+    assert suite.catalog.names == ["refund", "shipping"]
+    assert (record.harness, record.command) == (harness, tuple(command.split()))
+
+
+def test_recordings_become_cases_unless_they_show_nothing(project):
+    project.write("traces/pay [1].json", GOOD)
+    project.write("traces/chat.json", NO_SKILL)
+    project.write("traces/stopped.json", run(answer=None))
+    project.write("traces/secret.json", run(load("shipping"), request="ghp_" + "a1B2" * 9))
+    project.write("training/chat.json", NO_SKILL)
+    project.write("package.json", {"name": "shop"})
+    assert {c.trajectories[0]: (c.expect, c.prompt) for c in init(project).cases} == {
+        "traces/chat.json": ((), REQUEST),
+        "traces/pay [1].json": (("refund",), REQUEST),
+        "traces/secret.json": (("shipping",), None),
+    }
+    assert CONFIG.read_text().count("# REVIEW: `expect` is what this run did") == 3
+    assert project.check().status == 0
+
+
+def test_eval_files_need_no_editing(project):
+    entries = [{"prompt": "Pay."}, {"prompt": "Bill.", "expected_skill": "invoices"}]
+    project.write("skills/refund/evals/evals.json", {"evals": entries})
+    project.write("runs/refund/1/1.json", GOOD)
+    suite = init(project)
+    assert [c.name for c in suite.cases] == ["shipping-loads", "no-skill", "refund/1", "refund/2"]
+    assert suite.settings.external_skills == ("invoices",)
+
+
+def test_a_damaged_eval_file_is_named_and_left_out(project):
+    project.write("skills/refund/evals/evals.json", [{"prompt": "Pay."}])
+    project.write("skills/shipping/evals/evals.json", "[{")
+    assert "Left out skills/shipping/evals/evals.json" in project.command("init").output
+    assert "refund/1" in [case.name for case in load_suite(CONFIG).cases]
+
+
+def test_odd_names_and_prompts_stay_text(project):
+    for folder, name in enumerate(["null", "a: b #c", "*", "?", "{{ 1 }}"]):
+        head = yaml.safe_dump({"name": name, "description": f"{name} \x85 '\" 😀"})
+        project.write(f"skills/{folder}/SKILL.md", f"---\n{head}---\nGo.")
+    suite = init(project)
+    assert [name for case in suite.cases for name in case.expect] == suite.catalog.names
+
+
+@given(st.text(min_size=1) | st.sampled_from(["No", "~", "1e3", ".inf", "a\n", "--x"]))
+def test_any_text_is_read_back_as_it_was(text):
+    document = f"key: {_as_yaml([text])}"
+    assert YamlDocument(document).data == yaml.safe_load(document) == {"key": [text]}
+
+
+def test_the_commented_sections_load_once_uncommented(project):
+    init(project)
+    text = re.sub(r"(?m)^# (?=(record|steps|surfaces):|  )", "", CONFIG.read_text())
+    CONFIG.write_text(re.sub(r"  harness:.*\n", "", text).replace("SKILL:", "refund:"))
+    settings = load_suite(CONFIG).settings
+    assert all((settings.record, settings.steps, settings.surfaces))
+
+
+def test_the_workflow_is_the_example_with_aws_commented_out(project):
+    init(project)
+    text = WORKFLOW.read_text()
+    permissions = yaml.safe_load(text)["jobs"]["skills"]["permissions"]
+    assert permissions == {"contents": "read", "pull-requests": "write"}
+    example = (ROOT / "examples/workflows/skills.yml").read_text()
+    assert yaml.safe_load(text.replace("\n      # ", "\n      ")) == yaml.safe_load(example)
+
+
+def test_the_workflow_knows_the_config_and_the_default_branch(project):
+    project.write(".git/refs/remotes/origin/HEAD", "ref: refs/remotes/origin/trunk\n")
+    project.write("my bot/skills/tides/SKILL.md", "---\nname: tides\ndescription: Tides.\n---\nGo.")
+    done = project.command("init", "--config", "my bot/skills-eval.yaml")
+    assert done.output.endswith("check --config 'my bot/skills-eval.yaml'\n")
+    workflow = yaml.load(WORKFLOW.read_text(), yaml.BaseLoader)
+    (gate,) = (step for step in workflow["jobs"]["skills"]["steps"] if step.get("id") == "gate")
+    assert gate["with"] == {"config": "my bot/skills-eval.yaml"}
+    assert workflow["on"]["push"] == {"branches": ["trunk"]}
