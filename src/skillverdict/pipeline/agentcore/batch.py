@@ -124,11 +124,10 @@ class BatchScorer:
         return id
 
     def _collect(self, order: Order, id: str, part: _Part) -> None:
-        note = f"Batch evaluation {id}"
+        note = f"Batch evaluation {id} of {count(len(part.sessions), 'session')}"
         try:
             job = self._finished(id)
-            note += f": {job.completed:,} sessions completed, {job.failed:,} failed"
-            note += f", {job.ignored:,} ignored"
+            note += f": {job.completed:,} completed, {job.failed:,} failed, {job.ignored:,} ignored"
             rows = self._results(job)
         except JudgeError as error:
             self._give_up(order, part, error)
@@ -159,7 +158,7 @@ class BatchScorer:
             before = len(rows)
             with suppress(NotFound):
                 messages = self._logs.stream(*job.stream) if job.stream else ()
-                rows = list(dict.fromkeys(results.logged(map(record_in, messages))))
+                rows = list(results.logged(map(record_in, messages)))
             # The model does not say whether the count of scores includes the errors.
             steady = attempt and before == len(rows)
             if not job.stream or len(rows) >= job.scores + (0 if steady else job.errors):

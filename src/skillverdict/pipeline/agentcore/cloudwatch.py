@@ -15,6 +15,13 @@ _LONGEST_WAIT = 600
 _PAUSE = 30
 _LOOK_BACK_DAYS = 7
 
+EMPTY_WINDOW = Missing(
+    "no-recording",
+    "CloudWatch has no finished session in this window",
+    "Widen the window, check the runtime and endpoint, and turn on Transaction Search.",
+)
+_LATE = Missing("late-spans", "its spans were still arriving", "Run the check again.")
+
 Found = Iterator[tuple[str, Session | Missing]]
 """By session id."""
 
@@ -39,18 +46,14 @@ class Runtime:
         """The named sessions, or those with a record in the window that ends at or before `now`."""
         named = self._source.sessions
         census, arriving = self._settled(period_of(self._source, now))
-        late = Missing("late-spans", "its spans were still arriving", "Run the check again.")
-        yield from ((id, late) for id in sorted(arriving))
         yield from ((id, _absent(id)) for id in dict.fromkeys(named) if id not in census)
-        ready = {id: each.period for id, each in census.items() if id not in arriving}
         horizon = clock.now() - INGESTION_SECONDS
-        for id, session in self.read(ready):
-            if isinstance(session, Missing) or session.last <= horizon:
-                yield id, session
-            elif named:
-                yield id, Missing("late-spans", "the session has not ended", late.fix)
-            else:
+        for id, session in self.read({id: each.period for id, each in census.items()}):
+            active = isinstance(session, Session) and session.last > horizon
+            if active and not named:
                 self.under_way += 1
+            else:
+                yield id, _LATE if active or id in arriving else session
 
     def read(self, periods: Mapping[str, Period]) -> Found:
         unread = dict.fromkeys(periods)
@@ -91,10 +94,3 @@ def _absent(id: str) -> Missing:
         f"CloudWatch has no trace of session {clip(id)}",
         f"Check the runtime and endpoint. Set `since` if it is over {_LOOK_BACK_DAYS} days old.",
     )
-
-
-EMPTY_WINDOW = Missing(
-    "no-recording",
-    "CloudWatch has no finished session in this window",
-    "Widen the window, check the runtime and endpoint, and turn on Transaction Search.",
-)

@@ -10,6 +10,7 @@ from skillverdict.config.surfaces import Online
 from skillverdict.judges.agentcore.judge import Row, call_spans
 from skillverdict.judges.subject import Subject
 from skillverdict.model.judge import JudgeError
+from skillverdict.model.run import Run
 from skillverdict.pipeline.agentcore.cloudwatch import INGESTION_SECONDS, Runtime, period_of
 from skillverdict.pipeline.agentcore.evaluators import BUILT_IN, DEPLOY, Evaluators
 from skillverdict.pipeline.agentcore.trials import Read, Runs, is_idle, read_session
@@ -85,7 +86,7 @@ class OnlineScorer:
         return Read(runs, tuple(notes))
 
     def shortfall(self, trials: Sequence[Trial]) -> Missing | None:
-        sessions = {each.record.session for each in trials}
+        sessions = {each.run.trajectory.session for each in trials if isinstance(each.run, Run)}
         scored, needed = (
             sum(map(self._is_scored, filter(None, sessions))),
             self._settings.min_samples,
