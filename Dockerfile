@@ -21,7 +21,7 @@ RUN uv sync --quiet --frozen --no-dev --no-install-project --no-build \
  && mkdir "$site/skillverdict.dist-info" \
  && printf 'Metadata-Version: 2.1\nName: skillverdict\nVersion: %s\n' "$(uv version --short --frozen)" \
       > "$site/skillverdict.dist-info/METADATA" \
- && printf '#!/opt/skillverdict/bin/python -I\nfrom skillverdict.cli.main import main\nmain()\n' \
+ && printf '#!/opt/skillverdict/bin/python -I\nfrom skillverdict.__main__ import run\nrun()\n' \
       > skillverdict \
  && chmod +x skillverdict \
  && find "$site/botocore/data" -mindepth 1 -maxdepth 1 -type d \

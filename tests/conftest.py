@@ -35,7 +35,7 @@ def project(tmp_path, monkeypatch):
 
 @pytest.fixture
 def bedrock(monkeypatch):
-    """A loopback Bedrock with the scripted judge behind it. Assign `reply` to change its answers."""
+    """A loopback Bedrock with the scripted judge behind it. Set `reply` to change it."""
     with FakeBedrock(fair) as fake:
         for name, value in fake.environment.items():
             monkeypatch.setenv(name, value)

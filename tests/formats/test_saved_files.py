@@ -171,6 +171,9 @@ def test_console_spans_may_stand_amid_the_agents_output(read):
     for damaged in (f"{broken}\n{second}", f"Hi.{broken}\n{second}", f"{second}{broken}\n{second}"):
         with pytest.raises(UnreadableRecording, match="not valid JSON"):
             read(damaged)
+    on_one_line = json.dumps(json.loads(first))
+    with pytest.raises(UnreadableRecording, match="not valid JSON"):
+        read(f"{on_one_line[on_one_line.index('context') :]}\n{second}")
 
 
 def test_size_limits(read, monkeypatch):

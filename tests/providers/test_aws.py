@@ -2,12 +2,12 @@ import io
 
 import pytest
 from botocore.awsrequest import AWSResponse
+from urllib3 import HTTPResponse
+
 from fakes.bedrock import FakeBedrock
 from fakes.judge import THROTTLED
 from fakes.server import FakeServer, Response
 from providers.questions import GOOD, answer, failure, good, in_turn
-from urllib3 import HTTPResponse
-
 from skillverdict.providers import aws
 
 NO_KEYS = {"AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": ""}

@@ -9,13 +9,13 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
 from fakes.anthropic import FakeAnthropic
 from fakes.bedrock import FakeBedrock
 from fakes.judge import CUT_OFF, KEY, THROTTLED, count_tokens
 from fakes.openai import FakeOpenAI
 from fakes.server import Response
 from providers.questions import GOOD, QUESTION, SCHEMA, answer, failure, good, in_turn
-
 from skillverdict.providers import retries
 from skillverdict.providers.retries import FIRST_WAIT, LONGEST_WAIT
 

@@ -2,6 +2,7 @@ import base64
 import time
 
 import pytest
+
 from fakes.anthropic import FakeAnthropic
 from fakes.judge import KEY
 from fakes.openai import FakeOpenAI

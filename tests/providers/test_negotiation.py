@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
 from fakes import anthropic, bedrock, openai
 from fakes.anthropic import FakeAnthropic
 from fakes.bedrock import FakeBedrock

@@ -84,7 +84,7 @@ def test_everything_is_told_in_order_of_urgency(busy):
         "hint in refund",
         "<summary>Not applicable",
         "<summary>Passed checks",
-        "To reproduce: `skillverdict check --base HEAD",
+        "To reproduce: `skillverdict check --baseline ",
         "judge calls",
     ]
     places = [text.index(part) for part in wanted]

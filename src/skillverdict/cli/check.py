@@ -14,7 +14,6 @@ from skillverdict.model.report import EXIT_STATUS, Report
 from skillverdict.pipeline import outputs
 from skillverdict.pipeline.check import check
 from skillverdict.pipeline.options import Options
-from skillverdict.render.plain import for_log
 from skillverdict.render.terminal import terminal
 from skillverdict.safety.text import count
 
@@ -41,7 +40,7 @@ def command(config: Path, out: Path, **flags: Any) -> None:
 
 def gate_options(suite: Suite, base: str | None, no_judges: bool, **flags: Any) -> Options:
     progress = options.Progress("Judged cases:")
-    chosen = Options(judges=not no_judges, progress=progress, say=say, **flags)
+    chosen = Options(judges=not no_judges, progress=progress, say=options.say, **flags)
     if base is None:
         if chosen.policy_from_base:
             raise UsageError("--policy-from-base needs --base REF")
@@ -49,10 +48,6 @@ def gate_options(suite: Suite, base: str | None, no_judges: bool, **flags: Any) 
     from skillverdict.pipeline.git import GitCommit
 
     return chosen._replace(base=GitCommit(suite.workspace.root, base))
-
-
-def say(line: str) -> None:
-    click.echo(for_log(line), err=True)
 
 
 def finish(report: Report, out: Path) -> NoReturn:

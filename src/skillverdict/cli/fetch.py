@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from skillverdict import formats, loads
 from skillverdict.cli import options
-from skillverdict.cli.check import say
+from skillverdict.cli.options import say
 from skillverdict.config.cases import CloudWatchSource
 from skillverdict.model.errors import UsageError
 from skillverdict.model.run import ToolHints

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import click
 
 from skillverdict.pipeline.options import DEFAULT_CONCURRENCY
+from skillverdict.render.plain import for_log
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
@@ -65,6 +66,10 @@ deciding = _together(
     click.option("--no-judges", is_flag=True, help="Run the deterministic checks only."),
     filters,
 )
+
+
+def say(line: str) -> None:
+    click.echo(for_log(line), err=True)
 
 
 class Progress:

@@ -69,7 +69,8 @@ class Records:
             place = self._source.place = f"{self._unit} {number}"
             if isinstance(piece, Text):
                 damage = damage or _damage(number, piece)
-                damaged_span = damaged_span or (damage if _is_span(piece) else None)
+                if _is_span(piece):
+                    damaged_span = damaged_span or damage or f"line {number} is not valid JSON"
             elif name := reader_of(piece):
                 break
             elif unknown is None and could_hold_call(piece):

@@ -1,11 +1,11 @@
 """Missing evidence is never a pass: whatever is owed and has no result becomes undecided."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from skillverdict.config.cases import Case
 from skillverdict.config.suite import Suite
 from skillverdict.gate.obligations import obligations
+from skillverdict.model.grouping import grouped
 from skillverdict.model.obligation import Obligation, identity
 from skillverdict.model.report import RunRecord
 from skillverdict.model.result import Result
@@ -20,9 +20,7 @@ def complete(
         rival = given.setdefault(identity(result), result)
         if rival is not result:
             given[identity(result)] = min(rival, result, key=_severity)
-    by_case: dict[str, list[RunRecord]] = defaultdict(list)
-    for run in runs:
-        by_case[run.case].append(run)
+    by_case = grouped(runs, lambda run: run.case)
     all_runs, all_results = [], []
     for case in suite.cases:
         own_runs = sorted(by_case[case.name], key=lambda run: run.id)

@@ -7,8 +7,9 @@ from math import prod
 from statistics import median_low
 from typing import NamedTuple
 
-from skillverdict.gate.standing import K, spare_failures
+from skillverdict.gate.standing import spare_failures
 from skillverdict.gate.statistics import at_most, chance_of, upper_bound
+from skillverdict.model.grouping import K
 
 POWER = 0.95
 _MOST_TRIALS = 15

@@ -1,26 +1,16 @@
 """Decides which failures block: after waivers, k of n trials, minimum rates and the baseline."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import TypeVar
 
 from skillverdict.config.settings import Waiver
 from skillverdict.config.suite import Suite
+from skillverdict.model.grouping import grouped
 from skillverdict.model.report import RunRecord, WaiverUse
 from skillverdict.model.result import Outcome, Result, Standing
 from skillverdict.safety.text import clip
-
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
-
-
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups: dict[K, list[T]] = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return groups
 
 
 @dataclass(slots=True)

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from skillverdict.config.suite import Suite
 from skillverdict.gate.baseline import Baseline
-from skillverdict.gate.standing import Entry, grouped, unit_outcome
+from skillverdict.gate.standing import Entry, unit_outcome
 from skillverdict.gate.statistics import interval
+from skillverdict.model.grouping import grouped
 from skillverdict.model.report import CaseSummary, Coverage, RunRecord, SkillSummary, Tally
 from skillverdict.model.result import DETERMINISTIC_CHECKS, Outcome, Result
 

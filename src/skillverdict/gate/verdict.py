@@ -10,15 +10,8 @@ from skillverdict.gate.baseline import Baseline
 from skillverdict.gate.completeness import complete
 from skillverdict.gate.standing import weigh
 from skillverdict.model.report import Report, RunRecord, SurfaceSummary, Verdict
-from skillverdict.model.result import Result
+from skillverdict.model.result import STANDINGS, Result
 from skillverdict.safety.text import clip, count
-
-_RELAXED = {
-    "tolerated": "within the thresholds",
-    "waived": "waived",
-    "known": "already in the baseline",
-    "advisory": "advisory",
-}
 
 
 def decide(
@@ -58,7 +51,7 @@ def decide(
 def _headline(verdict: Verdict, results: Sequence[Result], cases: int) -> str:
     if verdict == "pass":
         spared = Counter(r.standing for r in results if r.outcome == "fail" and r.standing)
-        parts = [f"{count(n, 'failure')} {_RELAXED[standing]}" for standing, n in spared.items()]
+        parts = [f"{count(n, 'failure')} {STANDINGS[standing]}" for standing, n in spared.items()]
         if parts:
             return f"nothing blocks in {count(cases, 'case')}; {', '.join(parts)}"
         return f"all {cases:,} cases passed" if cases > 1 else f"{count(cases, 'case')} passed"

@@ -2,12 +2,11 @@
 
 import hashlib
 import json
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from skillverdict.judges.meter import CHARACTERS_A_TOKEN, DryRun, Meter
+from skillverdict.judges.once import Once
 from skillverdict.judges.replies import Reply
 from skillverdict.judges.store import AnswerStore
 from skillverdict.model.judge import JudgeError, JudgeModel, Question
@@ -26,8 +25,7 @@ class Asker:
         self._identity = identity
         self._store = store
         self._meter = meter
-        self._asked: dict[str, Future[Any]] = {}
-        self._lock = threading.Lock()
+        self._asked: Once[Any] = Once()
         self._given_up: JudgeError | None = None
         self._failures = 0
 
@@ -67,15 +65,10 @@ class Asker:
 
         content = [self._identity, vote, *question[:3], question.schema]
         key = hashlib.sha256(json.dumps(content).encode()).hexdigest()
-        pending: Future[R] = Future()
-        with self._lock:
-            answer: Future[R] = self._asked.setdefault(key, pending)
-        if answer is pending:
-            try:
-                pending.set_result(self._stored(key, parse) or self._fresh(key, question, parse))
-            except BaseException as error:
-                pending.set_exception(error)
-        return answer.result()
+        answer: R = self._asked.get(
+            key, lambda: self._stored(key, parse) or self._fresh(key, question, parse)
+        )
+        return answer
 
     def _stored(self, key: str, parse: Callable[[str], R]) -> R | None:
         try:

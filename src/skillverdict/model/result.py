@@ -14,6 +14,13 @@ Standing = Literal["blocks", "tolerated", "waived", "known", "advisory"]
 `tolerated`: within k of n trials or the minimum rate. `known`: also in the baseline, and only new
 failures block. `advisory`: its surface does not block.
 """
+STANDINGS: dict[Standing, str] = {
+    "blocks": "blocks",
+    "tolerated": "within the thresholds",
+    "waived": "waived",
+    "known": "already in the baseline",
+    "advisory": "advisory",
+}
 
 DETERMINISTIC_CHECKS = ("recording", "routing", "freshness", "steps")
 FAILED_STEP = ("skipped", "broken")

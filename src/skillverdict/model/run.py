@@ -22,7 +22,7 @@ class SkillLoad(NamedTuple):
     """One attempt to load a skill. Paged reads, or staging and then reading, are one attempt."""
 
     skill: str
-    """Without a plugin prefix. For a file read, the name of the skill's folder."""
+    """Without a plugin prefix. For a file read: its folder's name, or else the one it declares."""
     status: Literal["loaded", "failed", "unresolved"]
     via: Literal["tool", "read", "injection"]
     events: tuple[int, ...]

@@ -91,6 +91,8 @@ def _command(config: str, planned: Plan) -> Iterator[str]:
         yield from (word for value in values for word in (flag, value))
     if not options.judges:
         yield "--no-judges"
+    if planned.baseline and options.baseline:
+        yield from ("--baseline", planned.suite.workspace.relative(options.baseline.resolve()))
     if review and not review.unreadable:
         yield from ("--base", review.ref, *["--policy-from-base"] * review.policy_from_base)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from skillverdict.gate.standing import grouped
+from skillverdict.model.grouping import grouped
 from skillverdict.model.report import Report, SkillSummary
 from skillverdict.model.result import Evidence, Result
 from skillverdict.render import markdown, wording

@@ -3,19 +3,17 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from skillverdict.gate.standing import grouped
+from skillverdict.model.grouping import grouped
 from skillverdict.model.report import Report
-from skillverdict.model.result import FAILED_STEP, Evidence, Result, Standing, StepFinding
+from skillverdict.model.result import (
+    FAILED_STEP,
+    Evidence,
+    Result,
+    StepFinding,
+)
 from skillverdict.render.plain import listing
 from skillverdict.safety.text import count, shorten
 
-STANDINGS: dict[Standing, str] = {
-    "blocks": "blocks",
-    "tolerated": "within the thresholds",
-    "waived": "waived",
-    "known": "already in the baseline",
-    "advisory": "advisory",
-}
 _MOST_DETAILS = 6
 _MOST_QUOTES = 3
 

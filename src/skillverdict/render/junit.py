@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from html import escape
 
-from skillverdict.gate.standing import grouped
+from skillverdict.model.grouping import grouped
 from skillverdict.model.report import Report
-from skillverdict.model.result import Result
+from skillverdict.model.result import STANDINGS, Result
 from skillverdict.render import wording
-from skillverdict.render.findings import STANDINGS, blocks, check_name, step_text
+from skillverdict.render.findings import blocks, check_name, step_text
 from skillverdict.render.plain import printable
 from skillverdict.render.table import NO_SKILL
 

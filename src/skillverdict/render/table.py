@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Literal, NamedTuple
 
-from skillverdict.gate.standing import grouped
+from skillverdict.model.grouping import grouped
 from skillverdict.model.report import Report, SkillSummary, Tally, Threshold
 from skillverdict.model.result import DETERMINISTIC_CHECKS, Outcome
 from skillverdict.render.findings import check_name
@@ -84,7 +84,11 @@ class Table:
         cells = [own.get(column, Cell("")) for column in self._usual]
         cells += [_share(skill)] * self._shares
         mark = _mark(skill)
-        name = Cell(skill.name or NO_SKILL, mark, _UNTESTED * (mark == "not_applicable"))
+        name = Cell(
+            skill.name or NO_SKILL,
+            mark,
+            _UNTESTED if skill.name and mark == "not_applicable" else "",
+        )
         return Row(skill, name, cells)
 
     def _head(self, check: str, surface: str | None) -> Cell:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from skillverdict.gate.standing import grouped
+from skillverdict.model.grouping import grouped
 from skillverdict.model.report import CaseSummary, Change, LintFinding, Report, WaiverUse
-from skillverdict.model.result import Evidence, Result
-from skillverdict.render.findings import STANDINGS, Findings, check_name
+from skillverdict.model.result import STANDINGS, Evidence, Result
+from skillverdict.render.findings import Findings, check_name
 from skillverdict.safety.text import count
 
 _CHANGES: dict[str, str] = {

@@ -29,6 +29,8 @@ def _shelf(skill: Skill) -> Path:
 
 
 def uncovered(catalog: Catalog, cases: Sequence[Case]) -> Iterator[Fault]:
+    if all(case.cloudwatch for case in cases):
+        return  # A config that only watches live traffic has no cases to write.
     wanted = {name for case in cases for name in case.wanted}
     forbidden = {name for case in cases for name in case.forbid}
     # A case that allows only some skills is a negative case for all the others.

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from skillverdict import loads
 from skillverdict.config.suite import Suite
-from skillverdict.gate.standing import grouped
+from skillverdict.model.grouping import grouped
 from skillverdict.model.result import Result
 from skillverdict.model.run import Run
 from skillverdict.model.trajectory import Message

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from urllib.parse import quote
 
-from skillverdict.gate.standing import grouped
+from skillverdict.model.grouping import grouped
 from skillverdict.model.report import CaseSummary, Report, RunRecord, TimelineEvent
-from skillverdict.model.result import Evidence, Result, StepFinding, StepStatus
+from skillverdict.model.result import STANDINGS, Evidence, Result, StepFinding, StepStatus
 from skillverdict.render import wording
-from skillverdict.render.findings import STANDINGS, blocks, check_name, step_text, worst_runs_first
+from skillverdict.render.findings import blocks, check_name, step_text, worst_runs_first
 from skillverdict.render.page.markup import (
     Html,
     badge,

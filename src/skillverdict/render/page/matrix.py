@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from skillverdict.gate.standing import grouped
+from skillverdict.model.grouping import grouped
 from skillverdict.model.report import Report
 from skillverdict.model.result import Result
 from skillverdict.render.page.markup import Html, each, html, join
