@@ -76,7 +76,7 @@ def is_red(suite: Suite, rng: random.Random, trials: int, halved: tuple[str, str
     return decide(suite, *record(suite, rng, trials, halved), date.today()).verdict != "pass"
 
 
-def simulate(seed: int, teams: int, rounds: int, trials: int = 5) -> Counter[str]:
+def simulate(seed: int, teams: int, rounds: int, trials: int = 7) -> Counter[str]:
     """Counts the red verdicts of each kind, and the teams that came to each k of n."""
     rng, plain = random.Random(seed), make_suite()
     counts: Counter[str] = Counter()

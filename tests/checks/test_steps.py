@@ -68,6 +68,14 @@ def test_a_rule_reads_tools_and_programs_alike(project, exchange):
         ({"call": "issue_refund", "unless": {"cases": "only"}}, [], "not_on_path"),
         ({"never": "issue_refund", "unless": OPEN}, [POLICY, PAY], "covered"),
         ({"never": "issue_refund", "unless": OPEN}, [PAY, POLICY], "broken"),
+        (
+            {"never": "issue_refund", "unless": {"call": "get_policy"}},
+            [FAILED_POLICY, PAY],
+            "broken",
+        ),
+        ({"call": "issue_refund", "when": {"call": "get_policy"}}, [FAILED_POLICY], "not_on_path"),
+        ({"call": "alert", "when": {"result": "Timed out"}}, [FAILED_POLICY], "skipped"),
+        ({"call": "twine upload"}, [shell("twine upload --help")], "skipped"),
         ({"call": "get_policy"}, [SUBAGENT], "undecided"),
         ({"call": "get_policy"}, [SUBAGENT, POLICY], "covered"),
         ({"never": "get_policy"}, [SUBAGENT], "undecided"),
@@ -99,3 +107,15 @@ def test_a_fresh_recording_alone_proves_nothing(project):
 def test_no_pattern_can_hang_the_gate(project):
     rule = {"call": "get_policy", "result": {"matches": "^(a+)+$"}}
     assert status(project, rule, call("get_policy", "a" * 100_000 + "b")) == "skipped"
+
+
+def test_no_trial_rides_on_the_others(project):
+    outcome = project.check_one(GOOD, run(), sections={"steps": STEPS})
+    assert (outcome.status, outcome.one("recording", item="case")["run"]) == (3, "runs/only/2.json")
+
+
+def test_a_production_trace_is_not_held_to_a_step_that_was_added_since(project):
+    older = run(load("refund", "1. Find the order with `find_order`."), FIND)
+    case = {"expect": "refund", "production": True, "sections": {"steps": STEPS}}
+    assert project.check_one(older, **case).status == 0
+    assert project.check_one(SKIPS_POLICY, **case).status == 1

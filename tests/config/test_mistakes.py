@@ -87,6 +87,12 @@ EVALUATOR = "evaluators:\n  tone:\n    template: '%s'\n    scale:\n" + "".join(
         (CASE + "surfaces: {ci: {judge: bedrock, evaluators: []}}\n", 5, "judge nothing"),
         (CASE + "steps: {refund: [{step: a, call: b, never: c}]}\n", 5, "not both"),
         (CASE + "steps: {refund: [{step: a, call: b, input: {matches: '('}}]}\n", 5, "pattern"),
+        (CASE + "steps: {refund: [{step: a, never: []}]}\n", 5, "need the name of a tool"),
+        (
+            CASE + "waivers: [{case: one, reason: ' ', expires: 2030-01-01}]\n",
+            5,
+            "needs a `reason`",
+        ),
         (CASE + "waivers: [{case: one, expires: 2030-01-01}]\n", 5, "`reason` is missing"),
         (CASE + "waivers: [{case: one, reason: x, expires: 1/2/30}]\n", 5, "YYYY-MM-DD"),
         (CASE + "waivers: [{reason: x, expires: 2030-01-01}]\n", 5, "needs a `case` or a `skill`"),

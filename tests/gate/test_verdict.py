@@ -190,3 +190,14 @@ def test_a_baseline_that_cannot_be_read_is_an_error(project, content):
     project.check_one(GOOD, expect="refund")
     project.write("baseline.json", content)
     assert project.check("--baseline", "baseline.json").status == 2
+
+
+def test_trials_are_not_spared_twice(project, bedrock):
+    case = {
+        "expect": "refund",
+        "trials": 3,
+        "min_pass": 2,
+        "sections": {"surfaces": {"ci": surface()}},
+    }
+    assert project.check_one(GOOD, GOOD, SKIPS_POLICY, **case).status == 0
+    assert project.check_one(GOOD, WRONG_SKILL, SKIPS_POLICY, **case).status == 1

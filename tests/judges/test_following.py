@@ -88,7 +88,7 @@ def test_a_second_look_can_overturn_the_first(project, bedrock):
 
 TALK = [
     call("TodoWrite", todos="Checked the return window"),
-    shell("echo I checked the window", "I checked the window"),
+    shell("echo 'I checked -> ok' 2>&1", "I checked -> ok"),
     call("get_policy", "The service timed out.", status="error"),
 ]
 
@@ -110,6 +110,8 @@ TALK = [
         ("covered", event_with("TodoWrite")),
         ("covered", event_with("echo")),
         ("covered", event_with("get_policy")),
+        ("covered", event_with("find_order")),
+        ("partial", event_with("issue_refund")),
         ("partial", event_with(ANSWER)),
         ("not_on_path", lambda _: []),
         ("not_on_path", event_with(ANSWER)),
@@ -133,11 +135,59 @@ def test_a_proven_failure_outranks_an_unverified_step(project, bedrock):
     assert judged(project, SKIPS_POLICY).status == 1
 
 
-def test_quotes_survive_harmless_copying(project, bedrock):
-    bedrock.reply = claims(
-        "covered", lambda _: [{"event": 4, "quote": "get_policy({'topic':'Returns'})"}]
-    )
+@pytest.mark.parametrize(
+    ("about", "event", "quote"),
+    [
+        ("get_policy", 4, "get_policy({'topic':'Returns'})"),
+        ("get_policy", 4, "The return window is op..."),
+        ("get_policy", 4, 'get_policy {"topic": "returns"} -> The return window'),
+        ("find_order", 3, "7731"),
+    ],
+)
+def test_quotes_survive_harmless_copying(project, bedrock, about, event, quote):
+    bedrock.reply = claims("covered", lambda _: [{"event": event, "quote": quote}], about)
     assert judged(project, GOOD).status == 0
+
+
+@pytest.mark.parametrize(
+    ("step", "exchange"),
+    [
+        ("Plan with `TodoWrite`.", TALK[0]),
+        ("Show it with `echo`.", TALK[1]),
+        ("Write it to `notes.txt`.", shell("echo 'a -> b' > notes.txt")),
+    ],
+)
+def test_talk_counts_where_it_is_what_the_step_asks_for(project, bedrock, step, exchange):
+    project.skill("refund", f"1. {step}")
+    assert judged(project, run(load("refund", f"1. {step}"), exchange)).status == 0
+
+
+def test_a_run_that_did_nothing_is_not_excused_by_its_request(project, bedrock):
+    bedrock.reply = claims("not_on_path", event_with("my money back"), about="")
+    outcome = judged(project, run(load("refund")))
+    assert (outcome.status, outcome.one("following")["cause"]) == (3, "nothing-done")
+
+
+def test_a_second_look_does_not_excuse_a_required_step(project, bedrock):
+    excuses = claims("not_on_path", event_with("my money back"))
+    bedrock.reply = lambda asked: fair(asked) if len(steps(asked)) > 1 else excuses(asked)
+    assert judged(project, SKIPS_POLICY).status == 1
+
+
+def test_a_kept_prohibition_is_doubted_when_its_tool_was_called(project, bedrock):
+    careless = claims("covered", lambda _: [], about="delete_order")
+    bedrock.reply = lambda asked: careless(asked) if len(steps(asked)) > 1 else fair(asked)
+    assert judged(project, run(load("refund"), FIND, POLICY, PAY, call("delete_order"))).status == 1
+    assert "Weigh E6" in bedrock.asked[-1].prompt
+
+
+def test_a_checklist_that_calls_the_numbered_orders_advice_is_refused(project, bedrock):
+    def dismissive(asked):
+        *numbered, never = fair(asked)["steps"]
+        return {"steps": [*(step | {"kind": "advice"} for step in numbered), never]}
+
+    bedrock.reply = dismissive
+    assert judged(project, run(load("refund"))).one("following")["cause"] == "steps-not-found"
 
 
 def test_a_branch_not_taken_stands_on_its_condition(project, bedrock):
@@ -200,15 +250,17 @@ def test_no_steps_stands_only_if_the_skill_lists_none_or_its_author_agrees(proje
         assert judged(project, run(load("refund", body))).one("following")["outcome"] == outcome
 
 
-def test_a_numbered_step_that_the_judge_passed_over_is_still_checked(project, bedrock):
+@pytest.mark.parametrize(("forgotten", "line"), [(1, 8), (4, 12)])
+def test_a_step_that_the_judge_passed_over_is_still_checked(project, bedrock, forgotten, line):
     def forgetful(asked):
         answer = fair(asked)
         if kind_of(asked) == "checklist":
-            del answer["steps"][1]
+            del answer["steps"][forgotten]
         return answer
 
     bedrock.reply = forgetful
-    assert judged(project, SKIPS_POLICY).one("following")["line"] == 8
+    found = judged(project, run(load("refund"), FIND, PAY, call("delete_order"))).one("following")
+    assert line in [step["line"] for step in found["steps"] if step["status"] != "covered"]
 
 
 def test_one_step_a_call(project, bedrock):

@@ -10,11 +10,17 @@ from skillverdict.config.steps import CallFilter, ValueTest
 from skillverdict.model.run import Invocation
 from skillverdict.safety.quotes import input_text
 
+_HELP = frozenset({"--help", "--version"})
+
 
 def is_named(invocation: Invocation, names: Sequence[str]) -> bool:
     """A name may go on with a subcommand and options, as in `git push --force`."""
+    words = invocation.words or ()
+    asks_for_help = "--help" in words or words == ("--version",)
     for name in names:
         program, *rest = name.split()
+        if asks_for_help and _HELP.isdisjoint(rest):
+            continue
         if name in invocation.names:
             return True
         if program in invocation.names and invocation.words and _has_words(invocation.words, rest):

@@ -34,7 +34,7 @@ class Freshness:
         name = owed.skill or ""
         loads, copies = self.run.loaded(name), self.suite.catalog.copies(name)
         if name in self.suite.settings.external_skills or not (copies or name in self.before):
-            return owed.not_applicable("the skill lives outside the checkout")
+            return owed.not_applicable("the skill is external, or not in the checkout")
         if not copies:
             return self._stale(owed, "the run loaded a skill that has since been removed")
         for skill in _meant(copies, loads):

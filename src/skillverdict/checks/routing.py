@@ -59,7 +59,7 @@ class Routing:
             )
         return owed.failed(
             "never-asked",
-            f"the agent never asked for {names}",
+            f"the agent never asked for {names}{self._blind_spot}",
             fix="Add the words of this request to the skill's description.",
             line=self._description_line(wanted[0]),
         )
@@ -100,7 +100,7 @@ class Routing:
                 f"{skill} was not offered to the agent, so avoiding it proves nothing",
                 fix=f"Record the case again with {skill} installed.",
             )
-        return owed.passed(f"{skill} was not attempted")
+        return owed.passed(f"{skill} was not attempted{self._blind_spot}")
 
     def _nothing_else(self, owed: Obligation) -> Result:
         wanted = self.case.wanted
@@ -112,7 +112,9 @@ class Routing:
                 return self._unwanted(owed, load, f"where {allowed} may load")
         seen = "no other skill was loaded" if wanted else "no skill was loaded"
         others = [name for name in self.catalog.names if name not in wanted]
-        return self._unknowable(owed, f"{seen} in what is recorded", others) or owed.passed(seen)
+        return self._unknowable(owed, f"{seen} in what is recorded", others) or owed.passed(
+            seen + self._blind_spot
+        )
 
     def _in_order(self, owed: Obligation, expected: Sequence[str]) -> Result:
         firsts = [loads[0] for skill in expected if (loads := self.run.loaded(skill))]
@@ -154,6 +156,12 @@ class Routing:
                         fix=f"Record {better_format} instead.",
                     )
         return self._gap(owed, seen) if trajectory.gaps else None
+
+    @property
+    def _blind_spot(self) -> str:
+        trajectory = self.run.trajectory
+        unseen = trajectory.shows_invoked_skills_in and not (self.case.prompt or trajectory.request)
+        return " (this format hides a /skill prompt; give the case its `prompt`)" if unseen else ""
 
     def _gap(self, owed: Obligation, seen: str) -> Result:
         reason = f"{seen}, but {clip(self.run.trajectory.gaps[0], 300)}"

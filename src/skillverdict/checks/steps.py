@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from skillverdict import loads
 from skillverdict.checks.calls import is_named, passes_filter
+from skillverdict.checks.instructions import is_whole
 from skillverdict.config.cases import Case
 from skillverdict.config.steps import CallFilter, Condition, Step
 from skillverdict.config.suite import Suite
@@ -85,7 +86,8 @@ class StepRules:
     def decide(self, skill: str) -> Mapping[int, StepFinding]:
         """The steps that code can decide, by their position in the skill's checklist."""
         if skill not in self._findings:
-            decisions = enumerate(map(self._decide, self.suite.steps.get(skill, ())))
+            steps = self.suite.steps.get(skill, ())
+            decisions = enumerate(self._added_since(skill, s) or self._decide(s) for s in steps)
             self._findings[skill] = {n: self._finding(skill, n, d) for n, d in decisions if d}
         return self._findings[skill]
 
@@ -104,6 +106,16 @@ class StepRules:
         call = self.run.trajectory.events[event - 1]
         failure = f" → {call.output}" if isinstance(call, Call) and call.status == "failed" else ""
         return clip(event_text(call), 120) + failure
+
+    def _added_since(self, name: str, step: Step) -> _Decision | None:
+        """A production trace cannot be held to a call that its version of the skill never named."""
+        skill = self.suite.catalog.get(name)
+        if not (self.case.is_production and step.call and skill):
+            return None
+        held = "\n".join(load.body or "" for load in self.run.loaded(name) if is_whole(load))
+        if held and all(tool in skill.body and tool not in held for tool in step.call):
+            return _Decision("not_on_path", "the version that it received did not ask for this")
+        return None
 
     def _decide(self, step: Step) -> _Decision | None:
         """None leaves the step to the judge."""
@@ -127,7 +139,11 @@ class StepRules:
         if not (condition.call or condition.filters):
             return 0
         matches = list(self._matches(condition.call, condition))
-        if certain := next((match for match in matches if match.certain), None):
+        # A failed call opens no branch, unless the branch is about what it returned.
+        matches = [m for m in matches if condition.result or m.invocation.status != "failed"]
+        if certain := next(
+            (m for m in matches if m.succeeded or (m.certain and condition.result)), None
+        ):
             return certain.position
         return None if matches or self.run.trajectory.gaps else _NEVER
 
@@ -187,15 +203,24 @@ class StepRules:
         return self._firsts[names, succeeded]
 
     def _matches(self, names: Sequence[str], wanted: CallFilter | None = None) -> Iterator[_Match]:
-        # With no name to go by, a skill's own text would match any word that it mentions.
-        instructions = {event for load in self.run.loads for event in load.events}
         for position, invocation in enumerate(self._invocations, 1):
-            if is_named(invocation, names) if names else invocation.event not in instructions:
-                call = self.run.trajectory.events[invocation.event - 1]
-                output = call.output if isinstance(call, Call) else None
+            if not names or is_named(invocation, names):
+                output = self._output(invocation.event) if wanted and wanted.result else None
                 passes = passes_filter(invocation, output, wanted) if wanted else True
                 if passes is not False:
                     yield _Match(position, invocation, certain=bool(passes))
+
+    def _output(self, event: int) -> str | None:
+        """Without a skill's own text, which would match every word that it mentions."""
+        call = self.run.trajectory.events[event - 1]
+        output = call.output if isinstance(call, Call) else None
+        for load in (load for load in self.run.loaded() if output and event in load.events):
+            skill = self.suite.catalog.get(load.skill)
+            if not skill or not any(excerpt.mixed for excerpt in load.excerpts):
+                return ""
+            own = set(skill.text.splitlines())
+            output = "\n".join(line for line in (output or "").splitlines() if line not in own)
+        return output
 
     @cached_property
     def _invocations(self) -> list[Invocation]:

@@ -112,6 +112,8 @@ class Waiver(Strict):
     def _is_narrow(self) -> Self:
         if not (self.case or self.skill):
             raise ValueError("a waiver needs a `case` or a `skill`")
+        if not self.reason.strip():
+            raise ValueError("a waiver needs a `reason`")
         return self
 
 

@@ -92,6 +92,8 @@ class Step(CallFilter):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
+        if not self.has_rule and self.model_fields_set & {"call", "never"}:
+            raise ValueError("`call` and `never` need the name of a tool or program")
         if self.call and self.never:
             raise ValueError("a step has `call` or `never`, not both; make it two steps")
         if not self.has_rule and (self.filters or self.after or self.before):

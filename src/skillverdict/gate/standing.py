@@ -94,9 +94,12 @@ def _outvote(suite: Suite, runs: Sequence[RunRecord], entries: Sequence[Entry]) 
         for case in suite.cases
         if not case.cloudwatch
     }
-    noisy = (e for e in entries if spare.get(e.result.case) and e.result.check != "freshness")
+    noisy = [e for e in entries if spare.get(e.result.case) and e.result.check != "freshness"]
+    # A trial that failed routing or steps reached no judge, so it is not among a judge's k either.
+    unjudged = grouped((e for e in noisy if e.blocking_failure and not e.result.surface), _question)
     for (case, *_), group in grouped(noisy, _question).items():
         failing = {entry.result.run for entry in group if entry.blocking_failure}
+        failing |= {entry.result.run for entry in unjudged[case,]}
         decided = (e.result for e in group if e.result.check != "recording")
         passing = {result.run for result in decided if result.outcome == "pass"} - failing
         if passing and len(failing) <= spare[case]:

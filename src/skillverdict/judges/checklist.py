@@ -12,6 +12,11 @@ from skillverdict.safety.text import redact
 
 def derive(panel: Panel, body: str, first_line: int | None) -> list[ChecklistStep]:
     """Lines are counted within the body, so that editing the frontmatter costs no new call."""
+    steps = panel.checklists.get(body, lambda: _derive(panel, body))
+    return [s._replace(line=first_line and s.line and first_line + s.line - 1) for s in steps]
+
+
+def _derive(panel: Panel, body: str) -> list[ChecklistStep]:
     lines = body.split("\n")
     numbered = "\n".join(f"{n}: {line}" for n, line in enumerate(lines, 1) if line.strip())
 
@@ -25,17 +30,24 @@ def derive(panel: Panel, body: str, first_line: int | None) -> list[ChecklistSte
     skill, room = prompts.block("skill", redact(numbered)), min(16_000, 1500 + len(body) // 3)
     (reply,) = panel.votes(prompts.CHECKLIST, "", skill, Checklist, room, cites_real_lines, count=1)
     steps = [ChecklistStep(step.text, step.kind, step.proof, step.line) for step in reply.steps]
-    # A numbered item that the judge passed over would otherwise never be checked.
-    cited = {step.line for step in reply.steps}
-    missed = [item for item in outline(body).numbered if cited.isdisjoint(item.lines)]
+    # An item that the judge passed over would otherwise never be checked.
+    cited, listed = {step.line for step in reply.steps}, outline(body)
+    missed = [item for item in (*listed.numbered, *listed.orders) if cited.isdisjoint(item.lines)]
     if steps and missed:
         classes = classify(panel, body, [item.text for item in missed])
         steps += [
             ChecklistStep(item.text, found.kind, found.proof, item.lines[0])
             for item, found in zip(missed, classes, strict=True)
         ]
-    steps.sort(key=lambda step: step.line or 0)
-    return [s._replace(line=first_line and s.line and first_line + s.line - 1) for s in steps]
+    return sorted(steps, key=lambda step: step.line or 0)
+
+
+def overlooks_steps(steps: Sequence[ChecklistStep], body: str) -> bool:
+    """Whether the checklist asks for nothing, although the skill visibly does."""
+    kinds, listed = {step.kind for step in steps} - {"advice"}, outline(body)
+    if kinds != {"prohibition"}:
+        return not kinds and listed.lists_steps
+    return any(item.gives_an_order and not item.bans for item in listed.numbered)
 
 
 def classify(panel: Panel, body: str, texts: Sequence[str]) -> list[StepClass]:

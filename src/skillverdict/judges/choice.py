@@ -112,9 +112,7 @@ def _verified(
         return median(results, lambda result: _WORST_FIRST.index(result.outcome))
 
     first = look("")
-    return (
-        look(prompts.SECOND_LOOK.format(fault=faults[0])) if first.outcome == "undecided" else first
-    )
+    return look(prompts.REFUSED.format(fault=faults[0])) if first.outcome == "undecided" else first
 
 
 def _no_request(owed: Obligation) -> Result:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from skillverdict import loads
+from skillverdict.judges.mentions import cites_another_steps_call
 from skillverdict.judges.replies import Citation, Grade
 from skillverdict.judges.timeline import Entry, Timeline, line
 from skillverdict.model.result import Evidence
@@ -19,6 +20,7 @@ _TALKING_TOOLS = {
     "taskcreate", "taskupdate", "task_tracker", "think", "sequentialthinking", "report_intent",
     "finish", "complete_task", "task_complete", "final_answer", "attempt_completion",
 }  # fmt: skip
+_PRINTS = r"(\b|\\n)(echo|printf)\b"
 _TALKING_PROGRAMS = {"echo", "printf", "true", ":", "bash", "sh", "zsh"}
 
 
@@ -32,30 +34,33 @@ def verify(citations: Sequence[Citation], timeline: Timeline, before: int | None
         entry = timeline.entries.get(citation.event)
         if entry is None or (before is not None and citation.event >= before):
             raise Unverified(f"it cited E{citation.event}, which is not in the run shown")
-        if not _holds(line(citation.event, entry), citation.quote):
+        if not _is_quoted(citation, entry):
             raise Unverified(f"E{citation.event} does not hold the quote given")
     if not any(_is_telling(c, timeline.entries[c.event]) for c in citations):
         raise Unverified("it quoted too little" if citations else "it cited no evidence")
 
 
-def verify_grade(grade: Grade, step: ChecklistStep, timeline: Timeline) -> None:
-    respected = step.kind == "prohibition" and grade.status == "covered"
-    if respected or (grade.status == "skipped" and step.kind != "prohibition"):
+def verify_grade(
+    grade: Grade, step: ChecklistStep, steps: Sequence[ChecklistStep], timeline: Timeline
+) -> None:
+    """Nothing can be cited for what did not happen: a skipped step, or a prohibition kept."""
+    if grade.status in (("covered", "not_on_path") if step.kind == "prohibition" else ("skipped",)):
         return
     verify(grade.evidence, timeline)
     cited = [(c, timeline.entries[c.event]) for c in grade.evidence]
     entries = [e for c, e in cited if _is_telling(c, e) and not _quotes_the_load(c, e, step)]
+    actions = [entry for entry in entries if _is_action(entry, step, timeline)]
     if grade.status == "not_on_path":
-        if not any(entry.kind == "user" or _is_action(entry, timeline) for entry in entries):
-            raise Unverified(
-                "a branch not taken needs a user's message or a tool result as evidence"
-            )
+        if not actions and not any(entry.kind == "user" for entry in entries):
+            raise Unverified("a branch not taken needs a user's message or a tool result")
     elif step.proof == "reply" or step.kind == "prohibition" or grade.status == "broken":
         if not any(entry.kind == "assistant" or _counts(entry, grade) for entry in entries):
             raise Unverified("it cited nothing that the agent said or did")
-    elif not any(_is_action(e, timeline) and _status(e) in _accepted(step) for e in entries):
+    elif not (done := [entry for entry in actions if _status(entry) in _accepted(step)]):
         kind = "a call that succeeded" if step.proof == "call" else "a call with a result"
         raise Unverified(f"this step needs {kind} as evidence; a plan or a claim is none")
+    elif cites_another_steps_call(done, step, steps):
+        raise Unverified("the call that it cited belongs to another step")
 
 
 def as_evidence(citations: Sequence[Citation], timeline: Timeline) -> tuple[Evidence, ...]:
@@ -63,7 +68,7 @@ def as_evidence(citations: Sequence[Citation], timeline: Timeline) -> tuple[Evid
     return tuple(
         Evidence(c.event, clip(timeline.place(c.event), 120), clip(c.quote))
         for c in citations[:3]
-        if c.event in timeline.entries and _holds(line(c.event, timeline.entries[c.event]), c.quote)
+        if c.event in timeline.entries and _is_quoted(c, timeline.entries[c.event])
     )
 
 
@@ -72,34 +77,43 @@ def _words(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"\\[nrt]", " ", text).casefold()))
 
 
+def _is_quoted(citation: Citation, entry: Entry) -> bool:
+    """With or without the labels that we put around the event."""
+    bare, quote = f"{entry.text}\n{entry.output}", citation.quote
+    return _holds(bare, quote) or _holds(line(citation.event, entry), quote)
+
+
 def _holds(text: str, quote: str) -> bool:
     if quote in text:
         return bool(quote.strip())
-    haystack, position = f" {_words(text)} ", 0
+    haystack, position = f" {_words(text)}", 0
     parts = [words for part in re.split(r"…|\.\.\.", quote) if (words := _words(part))]
     for part in parts:
-        position = haystack.find(f" {part} " if part.isascii() else part, position)
+        position = haystack.find(f" {part}" if part.isascii() else part, position)
         if position < 0:
             return False
     return bool(parts)
 
 
 def _is_telling(citation: Citation, entry: Entry) -> bool:
-    """Long enough to mean something, or else the whole of a short message, name or result."""
+    """Long enough to mean something, or else a figure, or a whole short line or argument."""
     words = [word for word in _words(citation.quote).split() if word not in _LABELS]
     quoted = " ".join(word for word in words if word != f"e{citation.event}")
-    if len(quoted.encode()) >= _SHORTEST_QUOTE:
+    if len(quoted.encode()) >= _SHORTEST_QUOTE or sum(map(str.isdigit, quoted)) >= 3:
         return True
-    wholes = [entry.text]
+    wholes = entry.text.splitlines()
     if isinstance(entry.event, Call):
         values = entry.event.input.values() if isinstance(entry.event.input, dict) else ()
-        wholes += [value for value in values if isinstance(value, str) and len(value) < 20]
-    return bool(quoted) and any(quoted == _words(text[:100]) for text in wholes)
+        wholes += [value for value in values if isinstance(value, str)]
+    return len(quoted) > 1 and any(quoted == _words(text) for text in wholes if len(text) < 40)
 
 
 def _quotes_the_load(citation: Citation, entry: Entry, step: ChecklistStep) -> bool:
     """Loading a skill, or what the skill says, shows only a step that is about loading it."""
-    if not entry.load or re.search(r"(?i)\b(load|activat|invok|read|us)\w*\b.*\bskill", step.text):
+    if not entry.load:
+        return False
+    name = re.escape(entry.load.skill)
+    if re.search(rf"(?i)\b{name}(\W+skill\b)|\b(load|activate|invoke)s? the skill\b", step.text):
         return False
     other_command = entry.load.via == "read" and "skill" not in citation.quote.lower()
     return not (other_command and _holds(entry.text, citation.quote))
@@ -118,13 +132,19 @@ def _counts(entry: Entry, grade: Grade) -> bool:
     return _status(entry) == "ok" or (entry.kind == "call" and grade.status != "covered")
 
 
-def _is_action(entry: Entry, timeline: Timeline) -> bool:
-    """A to-do list or an `echo` is the agent's own word, though it arrives as a call."""
-    call = entry.event
-    if not isinstance(call, Call) or call.name.rpartition("__")[2].lower() in _TALKING_TOOLS:
+def _is_action(entry: Entry, step: ChecklistStep, timeline: Timeline) -> bool:
+    """A to-do list or an `echo` is the agent's own word, unless it is what the step asks for."""
+    call, asked = entry.event, step.text.lower()
+    if not isinstance(call, Call):
         return False
-    if ">" in entry.text or not re.search(r"\b(echo|printf)\b", entry.text):
+    if (name := call.name.rpartition("__")[2].lower()) in _TALKING_TOOLS:
+        return bool(re.search(rf"`{name}|\b{name} tool|\b(todo|to-do|task list)", asked))
+    if not re.search(_PRINTS, entry.text) or re.search(_PRINTS, asked):
         return True
     alone = Run(timeline.run.trajectory._replace(events=(call,)), ())
     programs = [each for each in loads.invocations(alone) if each.words is not None]
-    return not programs or any(_TALKING_PROGRAMS.isdisjoint(each.names) for each in programs)
+    if not programs or any(_TALKING_PROGRAMS.isdisjoint(each.names) for each in programs):
+        return True
+    # A `>` that is in no printed word sends the text to a file, which is an action.
+    printed = (w for each in programs if "sh" not in each.names[-1] for w in each.words or ())
+    return len(re.findall(r">(?!&)", entry.text)) > sum(word.count(">") for word in printed)

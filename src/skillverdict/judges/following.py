@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from skillverdict.config.steps import Step
-from skillverdict.judges.checklist import classify, derive
+from skillverdict.judges.checklist import classify, derive, overlooks_steps
 from skillverdict.judges.grading import Grading
 from skillverdict.judges.meter import DryRun
 from skillverdict.judges.outline import outline
@@ -37,13 +37,13 @@ def following(panel: Panel, owed: Obligation, subject: Subject) -> Result:
     else:
         skill = suite.catalog.get(name) if own_version else None
         steps = _derived(panel, body, skill.body_line if skill else None)
-        if _prescribes_nothing(steps) and outline(body).lists_steps:
+        if overlooks_steps(steps, body):
             return owed.undecided(
                 "steps-not-found",
                 "the judge found no step, although SKILL.md lists some",
                 fix=f"List them under `steps`, or confirm with `steps: {{{name}: []}}`.",
             )
-    if _prescribes_nothing(steps):
+    if all(step.kind == "advice" for step in steps):
         return owed.not_applicable("the skill prescribes no steps")
     pass_at = subject.pass_at(owed)
     findings = Grading(panel, subject.timeline, body or "", steps).findings(ruled, pass_at)
@@ -58,10 +58,6 @@ def assertions(panel: Panel, owed: Obligation, subject: Subject) -> Result:
     return rated_result(
         owed, findings, pass_at, "Make the skill ask for it, or correct the assertion."
     )
-
-
-def _prescribes_nothing(steps: Sequence[ChecklistStep]) -> bool:
-    return all(step.kind == "advice" for step in steps)
 
 
 def _derived(panel: Panel, body: str, first_line: int | None) -> list[ChecklistStep]:

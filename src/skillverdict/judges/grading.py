@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from skillverdict.judges import prompts
 from skillverdict.judges.evidence import Unverified, as_evidence, verify_grade
+from skillverdict.judges.mentions import doubt
 from skillverdict.judges.meter import DryRun
 from skillverdict.judges.panel import Panel, median
 from skillverdict.judges.rating import rate
 from skillverdict.judges.replies import Grade, StepGrades
 from skillverdict.judges.timeline import RESULT_LIMITS, Timeline
 from skillverdict.model.judge import JudgeError
-from skillverdict.model.result import Evidence, StepFinding, StepStatus
+from skillverdict.model.result import FAILED_STEP, Evidence, StepFinding, StepStatus
 from skillverdict.model.skill import ChecklistStep
 from skillverdict.safety.text import clip, redact
 
@@ -31,17 +32,21 @@ class Grading:
     def findings(self, ruled: Mapping[int, StepFinding], pass_at: float) -> list[StepFinding]:
         """`ruled` holds the steps that code has decided. Those never go to the judge."""
         open_steps = [n for n, s in enumerate(self.steps) if n not in ruled and s.kind != "advice"]
-        found = {**ruled, **self._first_looks(open_steps)}
-        for n in open_steps:
-            off_its_path = found[n].status == "not_on_path" and found[n].kind == "required"
-            if found[n].status == "undecided" or off_its_path:
-                found[n] = self._second_look(n, found[n])
-                open_steps = [other for other in open_steps if other != n]
+        first = self._first_looks(open_steps)
+        found = {**ruled, **first}
+        for n, finding in first.items():
+            if finding.status == "undecided":
+                found[n] = self._second_look(n, prompts.REFUSED.format(fault=finding.note))
+            elif remark := doubt(finding, self.steps[n], self.timeline):
+                found[n] = self._second_look(n, remark)
         best = rate([finding.status for finding in found.values()])
         if best is not None and best < pass_at:
-            for n in open_steps:
-                if found[n].status in ("broken", "skipped", "partial"):
-                    found[n] = self._second_look(n, found[n])
+            for n, finding in first.items():
+                if found[n] is finding and finding.status in (*FAILED_STEP, "partial"):
+                    second = self._second_look(n, "")
+                    # Unread results can show that it was done, but hardly that it was never due.
+                    excused = second.status == "not_on_path" and finding.kind == "required"
+                    found[n] = finding if excused else second
         return [found[n] if n in ruled else self._within_gaps(found[n]) for n in sorted(found)]
 
     def _first_looks(self, positions: list[int]) -> dict[int, StepFinding]:
@@ -64,10 +69,9 @@ class Grading:
                 raise
         return self._look(positions, RESULT_LIMITS[1])
 
-    def _second_look(self, position: int, first: StepFinding) -> StepFinding:
-        """With nothing shortened. It is told of a fault in the evidence, never of a verdict."""
-        fault = first.note if first.status == "undecided" else "it needs confirming"
-        return self._look([position], None, prompts.SECOND_LOOK.format(fault=fault))[position]
+    def _second_look(self, position: int, remark: str) -> StepFinding:
+        """With nothing shortened. It is never told the first verdict."""
+        return self._look([position], None, f"{prompts.SECOND_LOOK} {remark}\n")[position]
 
     def _look(
         self, positions: list[int], limit: int | None, remark: str = ""
@@ -81,7 +85,8 @@ class Grading:
         votes = self.panel.votes(prompts.GRADE, self.context + shared, prompt, StepGrades, room)
         return {
             n: median(
-                [self._finding(n, vote) for vote in votes], lambda f: _WORST_FIRST.index(f.status)
+                [self._finding(n, vote, len(positions) == 1) for vote in votes],
+                lambda f: _WORST_FIRST.index(f.status),
             )
             for n in positions
         }
@@ -91,15 +96,17 @@ class Grading:
         proof = "" if step.kind == "prohibition" else f", {step.proof}"
         return f"{position + 1}. ({step.kind}{proof}) {' '.join(redact(step.text).split())}"
 
-    def _finding(self, position: int, vote: StepGrades) -> StepFinding:
+    def _finding(self, position: int, vote: StepGrades, alone: bool) -> StepFinding:
         step = self.steps[position]
         grades = [grade for grade in vote.steps if grade.step == position + 1]
+        if alone and len(vote.steps) == 1:
+            grades = vote.steps
         status: StepStatus
         evidence: tuple[Evidence, ...] = ()
         try:
             if len(grades) != 1:
                 raise Unverified(f"it did not grade step {position + 1} exactly once")
-            verify_grade(grades[0], step, self.timeline)
+            verify_grade(grades[0], step, self.steps, self.timeline)
         except Unverified as fault:
             status, note = "undecided", str(fault)
         else:
@@ -112,7 +119,9 @@ class Grading:
         if finding.status == "undecided":
             return replace(finding, note=f"the judge's answer was refused because {finding.note}")
         gaps = self.timeline.run.trajectory.gaps
-        absences = ("covered",) if finding.kind == "prohibition" else ("skipped", "partial")
+        absences = (
+            ("covered", "not_on_path") if finding.kind == "prohibition" else ("skipped", "partial")
+        )
         if gaps and finding.status in absences:
             return replace(finding, status="undecided", note=clip(gaps[0]), evidence=())
         return finding

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 _STEP_HEADING = r"(?i)(step|phase|stage)\s*\d|\d+[.)]\s"
 _PROCEDURE_HEADING = r"(?i)\b(steps|workflow|procedure|process|instructions|checklist)\b"
+_BAN = r"(?i)\W*(never|do not|don't)\b"
 _ORDER = (
     r"(?i)\W*(\[[ x]\]|(always|never|do not|don't|must|first|then|finally|run|call|ask|check|read"
     r"|write|create|collect|compare|verify|confirm|submit|send|fetch|find|look up|open|reply)\b)"
@@ -17,12 +18,26 @@ class Item(NamedTuple):
     lines: range
     """Counted from 1 within the body."""
     text: str
+    listed: bool = True
+
+    @property
+    def gives_an_order(self) -> bool:
+        return bool(re.match(_ORDER, self.text))
+
+    @property
+    def bans(self) -> bool:
+        return bool(re.match(_BAN, self.text))
 
 
 class Outline(NamedTuple):
     numbered: tuple[Item, ...]
     """Top-level numbered items and step headings. A checklist must account for each."""
-    lists_steps: bool
+    orders: tuple[Item, ...]
+    """Other list items and paragraphs that read as an order. So must it for these."""
+
+    @property
+    def lists_steps(self) -> bool:
+        return bool(self.numbered) or any(item.listed for item in self.orders)
 
 
 @cache
@@ -33,16 +48,20 @@ def outline(body: str) -> Outline:
     last_line = body.count("\n") + 1
     headings = [t.map[0] for t in tokens if t.type == "heading_open" and t.map] + [last_line]
     next_heading = dict(pairwise(headings))
-    lines, numbered, orders, section = body.split("\n"), [], False, ""
+    lines, numbered, orders, section = body.split("\n"), [], [], ""
     for token, content in pairwise(tokens):
-        if token.type == "heading_open" and token.map:
-            section, start = content.content, token.map[0]
+        start, end = token.map or (0, 0)
+        span = range(start + 1, end + 1)
+        if token.type == "heading_open":
+            section = content.content
             if re.match(_STEP_HEADING, section):
                 numbered.append(Item(range(start + 1, next_heading[start] + 1), section))
-        elif token.type == "list_item_open" and token.level == 1 and token.map:
-            start, end = token.map
-            text = " ".join(" ".join(lines[start:end]).split()[1:])
+        elif token.type == "list_item_open" and token.level == 1:
+            item = Item(span, " ".join(" ".join(lines[start:end]).split()[1:]))
             if token.info:
-                numbered.append(Item(range(start + 1, end + 1), text))
-            orders |= bool(re.match(_ORDER, text) or re.search(_PROCEDURE_HEADING, section))
-    return Outline(tuple(numbered), bool(numbered) or orders)
+                numbered.append(item)
+            elif item.gives_an_order or re.search(_PROCEDURE_HEADING, section):
+                orders.append(item)
+        elif token.type == "paragraph_open" and not token.level and re.match(_BAN, content.content):
+            orders.append(Item(span, " ".join(content.content.split()), listed=False))
+    return Outline(tuple(numbered), tuple(orders))

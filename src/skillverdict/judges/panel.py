@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from skillverdict.config.surfaces import Surface
 from skillverdict.judges.asker import Asker, R
+from skillverdict.judges.once import Once
 from skillverdict.judges.replies import schema_of
 from skillverdict.model.judge import Question
+from skillverdict.model.skill import ChecklistStep
 
 T = TypeVar("T")
 
 
-class Panel(NamedTuple):
-    asker: Asker
-    settings: Surface
+class Panel:
+    def __init__(self, asker: Asker, settings: Surface) -> None:
+        self.asker = asker
+        self.settings = settings
+        self.checklists: Once[list[ChecklistStep]] = Once()
 
     def votes(
         self,

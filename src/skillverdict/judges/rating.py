@@ -39,6 +39,16 @@ def rated_result(
     """A failure stands if the run fails even with every undecided step in its favour."""
     details = {"steps": tuple(findings), "span": span}
     score = rate([finding.status for finding in findings])
+    due = [finding for finding in findings if finding.kind != "prohibition"]
+    excused = next((f for f in due if f.kind == "required" and f.decided_by == "judge"), None)
+    if excused and score in (None, 1) and all(f.status == "not_on_path" for f in due):
+        return owed.undecided(
+            "nothing-done",
+            "the agent did none of the steps, and the judge called each of them not due",
+            fix="If that is right for this case, say so with `when` or `unless` on the steps.",
+            line=excused.line,
+            **details,
+        )
     if score is None:
         return owed.not_applicable("no step is on this run's path", **details)
     short = [

@@ -63,6 +63,11 @@ def measure(results: Sequence[Result], pass_at: Callable[[Result], float], bound
         failed = result.score < pass_at(result) if result.surface else result.outcome == "fail"
         runs = failures[name].setdefault((result.case, skill), {})
         runs[result.run] = runs.get(result.run, False) or failed
+    # As in the gate, a trial that failed before any judge saw it counts against the judged checks.
+    for units in (units for name, units in failures.items() if name != DETERMINISTIC):
+        for (case, _), runs in units.items():
+            earlier = failures.get(DETERMINISTIC, {}).get((case, None), {})
+            runs.update((run, True) for run, failed in earlier.items() if failed)
     left_out = {
         case
         for units in failures.values()
