@@ -103,6 +103,11 @@ def test_no_job_starts_for_a_dry_run_a_spent_budget_or_a_failed_run(project, aws
     assert (project.check().status, aws.jobs) == (1, {})
 
 
+def test_a_job_waits_its_turn_in_a_busy_account(project, aws, batch):
+    aws.refusals["StartBatchEvaluation"] = ["ServiceQuotaExceeded"] * 3
+    assert (project.check().status, len(aws.jobs)) == (0, 1)
+
+
 def test_files_are_undecided(project, aws):
     sections = {"surfaces": surface(mode="batch")}
     checked = project.check_one(recording("s1", *REFUND), sections=sections)

@@ -147,7 +147,17 @@ def test_cases_pick_from_one_reading_of_a_window(project, aws, ran):
         *(live(p, last_hours=2) | {"pick": {"prompt": p}, "expect": s} for p, s in wanted.items())
     )
     assert [c["outcome"] for c in project.check().report["cases"]] == ["pass", "pass", "undecided"]
-    assert len(aws.logs.queries) == 3
+    assert sum("@message" in query["text"] for query in aws.logs.queries) == 2
+
+
+@pytest.mark.parametrize("earlier", ["Refund me.", "Another prompt."])
+def test_a_prompt_just_sent_is_awaited_whatever_came_before(project, aws, ran, earlier):
+    ran("earlier", *REFUND, request=earlier, ago=900)
+    ran("new", load("shipping"), request="Refund me.", ago=5, delay=240, split=False)
+    for event in aws.logs.groups[GROUP]:
+        event.visible_at = event.time + 240
+    project.config(live(last_hours=0.5) | {"pick": {"prompt": "Refund me."}, "expect": "refund"})
+    assert outcomes(project.check(), "routing")["new"] == "fail"
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def _read(row: StoredScore, owed: Obligation, subject: Subject) -> Score | Resul
         return owed.undecided("no-score", f"the score {row.score:g} is not between 0 and 1")
     explanation, *listed = re.split(_STEPS_START, row.reason)
     steps = tuple(_steps(listed[-1], owed, subject)) if listed else ()
-    span = subject.run.loaded(owed.skill)[0].span
+    span = next((load.span for load in subject.run.loaded(owed.skill)), None)
     return Score(row.score, row.label, explanation.removeprefix(f"{owed.skill}: "), span, (), steps)
 
 

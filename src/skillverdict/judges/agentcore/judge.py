@@ -127,9 +127,10 @@ def _unscored(owed: Obligation, target: Target, errors: Sequence[Row]) -> Result
     if errors:
         reason = f"AgentCore gave no score: {clip(errors[0].error or '', 300)}"
         return owed.undecided("judge-failed", reason, span=span)
+    what = "load" if owed.skill else "call"
     return owed.undecided(
         "no-score",
-        f"AgentCore returned no result for this {'load' if owed.skill else 'call'}",
+        f"AgentCore returned no result for this {what}" + ", which has no tool span" * (not span),
         fix="AgentCore scores only the tool calls that it recognises in a trace. If it passes "
         "over these every time, judge them on a surface with `judge: bedrock`.",
         span=span,

@@ -113,7 +113,9 @@ class Account:
         try:
             for online in () if source.sessions else self._online.values():
                 return online.sample(self._suite, source, runtime, now)
-            runs = read_sessions(self._suite, runtime.sessions(now))
+            # Otherwise an earlier session with the same prompt would pass for the one just sent.
+            picked = any(case.pick and case.cloudwatch == source for case in self._suite.cases)
+            runs = read_sessions(self._suite, runtime.sessions(now, to_the_last=picked))
         except JudgeError as error:
             return Read({}, problem=Missing("cloudwatch", clip(error.reason, 400), error.fix))
         kept = {id: each for id, each in runs.items() if source.sessions or not is_idle(each)}

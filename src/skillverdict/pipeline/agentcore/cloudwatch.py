@@ -42,10 +42,13 @@ class Runtime:
         self._source = source
         self._say = say
 
-    def sessions(self, now: float) -> Found:
-        """The named sessions, or those with a record in the window that ends at or before `now`."""
+    def sessions(self, now: float, *, to_the_last: bool = False) -> Found:
+        """The named sessions, or those with a record in the window that ends at or before `now`.
+
+        `to_the_last` also waits for sessions of the window's last minutes that show no record yet.
+        """
         named = self._source.sessions
-        census, arriving = self._settled(period_of(self._source, now))
+        census, arriving = self._settled(period_of(self._source, now), to_the_last)
         yield from ((id, _absent(id)) for id in dict.fromkeys(named) if id not in census)
         horizon = clock.now() - INGESTION_SECONDS
         for id, session in self.read({id: each.period for id, each in census.items()}):
@@ -66,7 +69,7 @@ class Runtime:
         odd = Missing("unreadable", "the session's id holds a character that cannot be queried")
         yield from ((id, _absent(id) if id in queryable else odd) for id in unread)
 
-    def _settled(self, period: Period) -> tuple[dict[str, Activity], set[str]]:
+    def _settled(self, period: Period, to_the_last: bool) -> tuple[dict[str, Activity], set[str]]:
         """Waits until no record can be on its way, and the counts have stopped growing.
 
         A steady count alone proves little: a session's content arrives minutes before its spans.
@@ -80,7 +83,7 @@ class Runtime:
                 for id, each in census.items()
                 if each.period.end > horizon or (before is not None and before.get(id) != each)
             }
-            absent = len({*named} - census.keys()) if named else not census
+            absent = len({*named} - census.keys()) if named else to_the_last or not census
             if not (awaited := len(arriving) + (absent if period.end > horizon else 0)):
                 break
             self._say(f"Waiting for the spans of {count(awaited, 'session')} to reach CloudWatch")

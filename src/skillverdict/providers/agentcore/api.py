@@ -2,19 +2,22 @@
 
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from skillverdict.model.judge import JudgeError
+from skillverdict.providers.agentcore import clock
 from skillverdict.providers.environment import quote
 
 _FAILURES_IN_A_ROW = 25
+_QUEUE_SECONDS = 300
 
 
 class NotFound(JudgeError):
     """What a call named does not exist, which says nothing about other calls."""
 
 
-class Busy(JudgeError):
+class _Busy(JudgeError):
     """The account has reached a quota, such as that of queries or jobs at a time."""
 
 
@@ -38,6 +41,13 @@ class Api:
             raise self._explained(error, operation, subject) from error
         self._failures = 0
         return response
+
+    def call_in_turn(self, operation: str, subject: str, **parameters: Any) -> Any:
+        """Starts something of which an account runs only so many at a time."""
+        for _ in clock.polls(_QUEUE_SECONDS, 10, first_pause=1):
+            with suppress(_Busy):
+                return self.call(operation, subject, **parameters)
+        return self.call(operation, subject, **parameters)
 
     def pages(self, operation: str, subject: str, **parameters: Any) -> Iterator[Any]:
         while True:
@@ -68,7 +78,7 @@ class Api:
             return NotFound("failed", f"AWS has no {subject}", "Check its id and AWS_REGION.")
         if code in ("LimitExceededException", "ServiceQuotaExceededException"):
             fix = "Run the check again, or raise the account's quota."
-            return Busy("failed", f"An AWS quota was reached: {quote(error)}", fix)
+            return _Busy("failed", f"An AWS quota was reached: {quote(error)}", fix)
         action = f"{self._service.removesuffix('-control')}:{operation}"
         explained = aws.explain(error, action, subject)
         # A service that is down should cost one round of retries, not one for each session.

@@ -1,19 +1,17 @@
 """CloudWatch Logs. Every read is whole or an error, never silently short."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from math import ceil
 from typing import NamedTuple
 
 from skillverdict.model.judge import JudgeError
 from skillverdict.providers.agentcore import clock
-from skillverdict.providers.agentcore.api import Api, Busy
+from skillverdict.providers.agentcore.api import Api
 
 Fields = dict[str, str]
 
 MOST_ROWS = 100_000
 _QUERY_SECONDS = 900
-_QUEUE_SECONDS = 300
 
 
 class Period(NamedTuple):
@@ -46,7 +44,15 @@ class Logs:
 
     def query(self, groups: Sequence[str], query: str, period: Period) -> tuple[list[Fields], int]:
         """The rows, and how many log events matched."""
-        query_id = self._start(groups, query, period)
+        query_id = self._api.call_in_turn(
+            "StartQuery",
+            f"log group {groups[0]}",
+            logGroupNames=list(groups),
+            queryString=query,
+            startTime=max(int(period.start), 0),
+            endTime=ceil(period.end),
+            limit=MOST_ROWS,
+        )["queryId"]
         for _ in clock.polls(_QUERY_SECONDS, 5, first_pause=0.25):
             pages = self._api.pages("GetQueryResults", "such query", queryId=query_id)
             first = next(pages)
@@ -61,24 +67,6 @@ class Logs:
             for row in page.get("results", ())
         ]
         return rows, int(first.get("statistics", {}).get("recordsMatched", 0))
-
-    def _start(self, groups: Sequence[str], query: str, period: Period) -> str:
-        def start() -> str:
-            started: Fields = self._api.call(
-                "StartQuery",
-                f"log group {groups[0]}",
-                logGroupNames=list(groups),
-                queryString=query,
-                startTime=max(int(period.start), 0),
-                endTime=ceil(period.end),
-                limit=MOST_ROWS,
-            )
-            return started["queryId"]
-
-        for _ in clock.polls(_QUEUE_SECONDS, 10, first_pause=1):
-            with suppress(Busy):
-                return start()
-        return start()
 
     def stream(self, group: str, name: str) -> Iterator[str]:
         """A page can be empty. Only a repeated token marks the end."""

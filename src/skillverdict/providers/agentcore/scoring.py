@@ -83,7 +83,7 @@ class Scoring:
             "logGroupNames": list(groups),
             "filterConfig": {"sessionIds": list(sessions)},
         }
-        started: dict[str, str] = self._api.call(
+        started: dict[str, str] = self._api.call_in_turn(
             "StartBatchEvaluation",
             "batch evaluation",
             batchEvaluationName=f"skillverdict_{secrets.token_hex(8)}",
