@@ -33,6 +33,9 @@ inputs:
     description: I/N, to check only the Ith of N parts.
   merge:
     description: A folder of shards' reports, to join into one verdict.
+  comment-key:
+    description: Tells apart the comments of jobs that check the same config.
+    default: ${{ toJSON(matrix) }}
   status:
     description: The name of a commit status to set on the head commit.
   pull-request-files:

@@ -30,7 +30,8 @@ jobs:
           persist-credentials: false
 
       # Only a push counts, because a pull request can upload an artifact of any name. A red run
-      # counts too. Without a baseline every failure blocks.
+      # counts too. If the base commit has no report, the newest one serves. Without any, every
+      # failure blocks.
       - name: Download the base commit's report
         continue-on-error: true
         env:
@@ -47,6 +48,7 @@ jobs:
 
       - name: Sign in to AWS for the judge
         if: vars.SKILLVERDICT_AWS_ROLE
+        continue-on-error: true # the gate then says what it could not judge
         uses: aws-actions/configure-aws-credentials@e1253824e5c10ff9df46874f81ed3ec929e19cfd # v6.3.0
         with:
           role-to-assume: ${{ vars.SKILLVERDICT_AWS_ROLE }}

@@ -32,6 +32,7 @@ jobs:
 
       - name: Sign in to AWS for the judge
         if: vars.SKILLVERDICT_AWS_ROLE
+        continue-on-error: true # the gate then says what it could not judge
         uses: aws-actions/configure-aws-credentials@e1253824e5c10ff9df46874f81ed3ec929e19cfd # v6.3.0
         with:
           role-to-assume: ${{ vars.SKILLVERDICT_AWS_ROLE }}
@@ -49,6 +50,7 @@ jobs:
         continue-on-error: true
         with:
           shard: ${{ matrix.shard }}/${{ strategy.job-total }}
+          out: ${{ runner.temp }}/shard # in the checkout, a pull request could put its own report
 
       - name: Save judge answers, failing ones too
         if: always()
@@ -60,7 +62,7 @@ jobs:
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: skillverdict-shard-${{ matrix.shard }}
-          path: skillverdict-report/report.json
+          path: ${{ runner.temp }}/shard/report.json
           if-no-files-found: error
           overwrite: true
 
@@ -80,6 +82,7 @@ jobs:
           persist-credentials: false
 
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        continue-on-error: true # the gate then says which shards are missing
         with:
           pattern: skillverdict-shard-*
           path: ${{ runner.temp }}/shards

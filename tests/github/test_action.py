@@ -223,3 +223,24 @@ def test_a_baseline_spares_known_failures(project, runner):
     step = runner.run(baseline=baseline / "report.json")
     assert (step.status, step.annotations("error")) == (0, [])
     assert "routing failed (known)" in [each["title"] for each in step.annotations("warning")]
+
+
+@pytest.mark.parametrize("name", ["baseline", "merge"])
+def test_under_the_bases_policy_no_report_comes_from_the_checkout(propose, runner, name):
+    propose()
+    step = runner.run(policy_from_base="true", **{name: "reports/report.json"})
+    assert step.status == 2 and "lies in the checkout" in step.summary
+    assert runner.run(policy_from_base="true", **{name: runner.temp / "absent"}).status != 2
+
+
+@pytest.mark.parametrize(
+    "linked", ["runs/refund/1.json", "skills/refund/SKILL.md", "skills-eval.yaml"]
+)
+@pytest.mark.parametrize("folder", [".", ".."], ids=["RUNNER_TEMP", "elsewhere"])
+def test_a_link_shows_no_file_from_outside(project, propose, runner, github, linked, folder):
+    propose()
+    (private := runner.temp / folder / "private").write_text("marmalade: quince")
+    (project.root / linked).unlink()
+    (project.root / linked).symlink_to(private)
+    step = runner.run()
+    assert step.status == 2 and "marmalade" not in step.log + github.comments[0]["body"]

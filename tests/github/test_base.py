@@ -1,5 +1,7 @@
 """The base is found from a shallow checkout, with or without git."""
 
+import shutil
+
 import pytest
 
 from project import WRONG_SKILL
@@ -84,6 +86,8 @@ def test_a_merge_is_compared_with_its_first_parent(
     assert_compared(runner, newer)
     runner.run(status="skills")
     assert {status["sha"] for status in github.statuses} == {weakened}
+    runner.on("pull_request_target", newer, pull_request=github.pulls[7])
+    assert_compared(runner, newer)
 
 
 def test_the_merge_queue(weakened, propose, runner):
@@ -112,3 +116,7 @@ def test_the_default_branch_does_not_pass_for_the_change(
     runner.workspace = project.root
     assert runner.run(status="skills").status == 2
     assert github.states(weakened) == ["pending", "error"]
+    project.commit()  # The branch has moved on since the event.
+    assert runner.run().status == 2
+    shutil.rmtree(project.root / ".git")  # Without git, actions/checkout unpacks an archive.
+    assert runner.run().status == 2

@@ -1,11 +1,12 @@
 """Exactly one comment, whatever GitHub does."""
 
+import json
 import shutil
 import time
 
 import pytest
 
-from fakes.github import BOT, FakeGitHub
+from fakes.github import BOT, DENIED, NOT_FOUND, FakeGitHub
 from fakes.server import Response
 from project import WRONG_SKILL
 from skillverdict.github import api
@@ -38,7 +39,7 @@ def test_only_its_own_comment_is_edited(project, runner, github, user):
     for _ in range(120):
         github.add_comment(7, "Looks good", PERSON)
     for other in (BOT, PERSON, APP, None):
-        github.add_comment(7, f"> {green}" if other == user else green, other)
+        github.add_comment(7, f"> {green}" if other in (user, BOT) else green, other)
     others = [dict(comment) for comment in github.comments]
     runner.run()
     project.case("refund", WRONG_SKILL)
@@ -52,6 +53,39 @@ def test_each_config_has_its_own_comment(project, runner, github):
     for config in ("", "other.yaml", "./skills-eval.yaml", project.root / "other.yaml"):
         runner.run(config=config)
     assert len(github.comments) == 2
+
+
+def test_each_leg_of_a_matrix_has_its_own_comment(runner, github):
+    for agent in ("codex", "gemini", "codex"):
+        assert runner.run(comment_key=json.dumps({"agent": agent}, indent=2)).status == 0
+    assert len(github.comments) == 2
+
+
+def test_a_new_token_takes_over_the_workflows_comment(project, runner, github):
+    runner.run()
+    github.user = APP
+    project.case("refund", WRONG_SKILL)
+    step = runner.run()
+    (comment,) = github.comments
+    assert comment["body"].endswith(step.summary)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [NOT_FOUND, DENIED, Response({}, 500), Response({}), Response([]), Response(None)],
+    ids=lambda answer: f"{answer.status} {answer.body}",
+)
+def test_only_the_comment_endpoints_are_needed(project, runner, github, answer):
+    github.intercept = lambda request, serve: serve() if "comments" in request.path else answer
+    shutil.rmtree(project.root / ".git")
+    runner.variables["GITHUB_SHA"] = "c" * 40
+    assert runner.run().status == 0
+    pasted = github.add_comment(7, green := github.comments[0]["body"], PERSON)
+    project.case("refund", WRONG_SKILL)
+    step = runner.run()
+    assert (step.status, step.warnings, github.comments[1:]) == (1, "", [pasted])
+    assert github.comments[0]["body"].endswith(step.summary) and pasted["body"] == green
+    assert step.report["base"]["unreadable"]
 
 
 def test_a_duplicate_of_its_own_is_removed(runner, github):

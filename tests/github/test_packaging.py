@@ -28,7 +28,8 @@ def steps(name):
 def test_inputs_and_their_defaults_agree():
     declared = {name: each.get("default", "") for name, each in ACTION["inputs"].items()}
     in_code = {name: default for name, (_, default) in INPUTS.items()}
-    assert declared == in_code | {"github-token": "${{ github.token }}"} == documented("Inputs")
+    by_runner = {"github-token": "${{ github.token }}", "comment-key": "${{ toJSON(matrix) }}"}
+    assert declared == in_code | by_runner == documented("Inputs")
 
 
 def test_outputs_agree(propose, runner):
@@ -53,6 +54,21 @@ def test_required_workflows_always_report(name):
     assert events["pull_request"] is None and events["merge_group"] is None
     for job in workflow["jobs"].values():
         assert job.get("if") == ("always()" if "needs" in job else None)
+
+
+@pytest.mark.parametrize("name", ["skills", "baseline", "forks", "forks-judge", "sharded"])
+def test_a_failed_sign_in_or_download_still_reaches_the_gate(name):
+    """Otherwise the last run's comment, which may be green, would stay."""
+    for step in steps(f"examples/workflows/{name}.yml"):
+        if re.search("credentials|download", step.get("uses", "") + step.get("run", "")):
+            assert step["continue-on-error"] is True
+
+
+def test_a_shard_uploads_nothing_from_the_checkout():
+    given = [step.get("with", {}) for step in steps("examples/workflows/sharded.yml")]
+    (out,) = (each["out"] for each in given if "shard" in each)
+    (uploaded,) = (each["path"] for each in given if "shard" in each.get("name", ""))
+    assert out.startswith("${{ runner.temp }}/") and uploaded == f"{out}/report.json"
 
 
 def test_the_trusted_workflow_checks_out_nothing():

@@ -93,8 +93,8 @@ class Action:
             inputs.refuse_among_fork_files(self.cache, "the judge cache")
 
     def _clear_outputs(self) -> None:
-        out, shards = self.inputs.path("out"), self.inputs.path("merge")
-        if out and shards and out.is_relative_to(shards):
+        out, shards = self.inputs.path("out"), self.inputs["merge"]
+        if out and shards and out.is_relative_to((self.inputs.root / shards).resolve()):
             raise UsageError("`out` is among the shards' reports; choose another folder")
         if out:
             self.out = out
@@ -157,7 +157,8 @@ class Action:
             click.echo("No comment: the pull request has a newer commit.")
         elif self.event.pull and not self.inputs["shard"]:
             with self._or_warn("The comment was not posted", "pull-requests: write"):
-                key = self.inputs.relative(self.inputs.root / (self.inputs["config"] or ""))
+                config = self.inputs.relative(self.inputs.root / (self.inputs["config"] or ""))
+                key = f"{config} {self.inputs['comment-key'] or ''}"
                 Comment(self.api, self.event.pull, key).publish(ending.markdown(BODY_BYTES))
         self._set_status(_STATES[ending.verdict], ending.headline)
 

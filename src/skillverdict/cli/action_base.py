@@ -19,7 +19,7 @@ from skillverdict.safety.text import clip
 _FETCH_SECONDS = 15
 
 
-def checked_out(root: Path) -> str | None:
+def _checked_out(root: Path) -> str | None:
     """The checkout's commit, read without git. None where it is not one of these plain cases."""
     with suppress(OSError, ValueError):
         head = (root / ".git/HEAD").read_text().strip()
@@ -38,7 +38,12 @@ class FoundBase:
 
     @cached_property
     def ref(self) -> str:
-        return self._merged_into() or self.event.base or "unknown"
+        return self._merged_into or self.event.base or "unknown"
+
+    def holds_the_change(self) -> bool:
+        """Whether the checkout is known to be the event's head commit, or its test merge."""
+        commit = _checked_out(self.root)
+        return commit is not None and (commit == self.event.head or bool(self._merged_into))
 
     def files(self) -> Mapping[str, str]:
         return self._commit.files()
@@ -46,9 +51,10 @@ class FoundBase:
     def read(self, path: str) -> bytes:
         return self._commit.read(path)
 
+    @cached_property
     def _merged_into(self) -> str | None:
         """A test merge can be made on a newer commit of the branch than the event names."""
-        event, merge = self.event, checked_out(self.root) or self.event.sha
+        event, merge = self.event, _checked_out(self.root) or self.event.sha
         if not event.pull or not merge or merge == event.head:
             return None
         try:

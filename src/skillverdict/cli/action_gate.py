@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from skillverdict.cli.action_base import FoundBase, checked_out
+from skillverdict.cli.action_base import FoundBase
 from skillverdict.cli.action_inputs import Inputs
 from skillverdict.cli.options import Progress, say
 from skillverdict.config.loader import load_suite
@@ -45,17 +45,17 @@ def run_gate(inputs: Inputs, event: Event, api: Api) -> Report:
 def _from_checkout(
     inputs: Inputs, event: Event, api: Api, options: Options
 ) -> tuple[Suite, Options]:
+    suite = load_suite(*inputs.config())
+    base = FoundBase(event, api, suite.workspace.root)
     # Under these events actions/checkout takes the default branch, which would pass for the change.
     elsewhere = event.name in ("pull_request_target", "workflow_run") and event.head != event.sha
-    if elsewhere and (event.has_base or inputs["status"]) and checked_out(inputs.root) == event.sha:
+    if elsewhere and (event.has_base or inputs["status"]) and not base.holds_the_change():
         raise UsageError(
-            f"the checkout is the default branch, not the commit {event.head} under test; "
+            f"the checkout cannot be shown to be the commit {event.head} under test; "
             "use the `pull_request` event, and `pull-request-files` for forks"
         )
-    suite = load_suite(*inputs.config())
     if not event.has_base:
         return suite, options
-    base = FoundBase(event, api, suite.workspace.root)
     return suite, options._replace(base=base, policy_from_base=inputs["policy-from-base"])
 
 

@@ -30,13 +30,19 @@ def _number(least: int, most: int = 10**12) -> Callable[[str], int]:
 
 
 def _token(text: str) -> str:
-    if not text.isascii():
+    if not _line(text).isascii():
         raise ValueError("it holds a character that no token has")
     return text
 
 
+def _line(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError("it must be one line of text")
+    return text
+
+
 def _path(text: str) -> Path:
-    return Path(text.replace("\\", "/"))
+    return Path(_line(text).replace("\\", "/"))
 
 
 # Each input's parser, and what an empty one stands for.
@@ -52,15 +58,27 @@ INPUTS: Mapping[str, tuple[Callable[[str], Any], str]] = {
     "concurrency": (_number(1, 256), str(DEFAULT_CONCURRENCY)),
     "shard": (parse_shard, ""),
     "merge": (_path, ""),
-    "status": (str, ""),
+    "comment-key": (str, ""),
+    "status": (_line, ""),
     "pull-request-files": (_path, ""),
 }
+_EVIDENCE = ("baseline", "merge")
+"""Reports that are believed as they stand."""
 _EXCLUSIVE = (
     ("shard", "merge"),
     ("shard", "status"),
     ("shard", "pull-request-files"),
     ("merge", "pull-request-files"),
 )
+
+
+class _Mounted(Workspace):
+    """RUNNER_TEMP also holds other steps' secrets, which a link could pass off as a SKILL.md."""
+
+    def allows(self, path: Path) -> bool:
+        real = Path(os.path.realpath(path))
+        is_as_written = real == Path(os.path.normpath(path))
+        return super().allows(path) and (is_as_written or real.is_relative_to(self.root))
 
 
 class Inputs:
@@ -82,8 +100,6 @@ class Inputs:
         parse, default = INPUTS[name]
         text = os.environ.get(f"INPUT_{name.upper()}", "").strip() or default
         try:
-            if not text.isprintable():
-                raise ValueError("it must be one line of text")
             return parse(text) if text else None
         except ValueError as error:
             self._problems.append(f"the input `{name}` is wrong: {clip(str(error))}")
@@ -103,10 +119,19 @@ class Inputs:
         if self[name] is None:
             return None
         path: Path = self.root / self[name]
-        if not Workspace(self.root, self.root, self.mounts).allows(path):
-            raise UsageError(f"the input `{name}` leads outside the workspace and RUNNER_TEMP")
+        if self.mounts and not _Mounted(self.root, self.root, self.mounts).allows(path):
+            raise UsageError(
+                f"the input `{name}` leads outside the workspace; "
+                "it may name a path in RUNNER_TEMP, but not through a link"
+            )
         if name != "pull-request-files":
             self.refuse_among_fork_files(path, f"the input `{name}`")
+        in_checkout = path.resolve().is_relative_to(self.root)
+        if name in _EVIDENCE and self["policy-from-base"] and in_checkout:
+            raise UsageError(
+                f"the input `{name}` lies in the checkout, where a pull request can put its own; "
+                "with `policy-from-base`, download it to RUNNER_TEMP"
+            )
         return path.resolve()
 
     def refuse_among_fork_files(self, path: Path, subject: str) -> None:
@@ -123,7 +148,7 @@ class Inputs:
         path = root / self["config"]
         if not (files or self.mounts):
             return path, Workspace.around(path)
-        return path, Workspace(path.parent.resolve(), root, (files,) if files else self.mounts)
+        return path, _Mounted(path.parent.resolve(), root, (files,) if files else self.mounts)
 
     def relative(self, path: Path) -> str:
         """The container's paths mean nothing to other steps, or to a reader."""

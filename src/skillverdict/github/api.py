@@ -5,6 +5,7 @@ import os
 import re
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
@@ -24,7 +25,6 @@ PAUSES = (0.25, 1.0)
 RATE_LIMIT_WAIT = 60.0
 """Seconds that a run may wait for rate limits, in all."""
 _MOST_PAGES = 100
-_ACTIONS_BOT = "github-actions[bot]"
 
 
 class ApiError(UsageError):
@@ -35,6 +35,15 @@ class ApiError(UsageError):
 
 class Unanswered(ApiError):
     """A timeout, a lost connection or a server error. A write may have taken effect anyway."""
+
+
+@contextmanager
+def documented_shape() -> Iterator[None]:
+    """An answer of another shape, as a gateway may give, is GitHub's trouble and not a crash."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        raise ApiError("GitHub's answer is not in its API's form; check GITHUB_API_URL") from error
 
 
 class Api:
@@ -48,12 +57,12 @@ class Api:
         self._may_wait = RATE_LIMIT_WAIT
         self._limited_until = 0.0
 
-    def request(self, method: str, path: str, body: Any = None, *, repeat: bool = True) -> Any:
+    def write(self, method: str, path: str, body: Any = None, *, repeat: bool = True) -> None:
         """`repeat=False` is for a write that must not happen twice."""
-        return _json(self._send(method, self._url(path), body, repeat))
+        self._send(method, self._url(path), body, repeat)
 
     def get(self, path: str) -> Any:
-        return self.request("GET", path)
+        return _json(self._send("GET", self._url(path)))
 
     def pages(self, path: str, **query: str) -> Iterator[Any]:
         url = f"{self._url(path)}?{urlencode({**query, 'per_page': 100})}"
@@ -70,18 +79,15 @@ class Api:
         raise ApiError(f"GitHub lists more than {_MOST_PAGES} pages of {path}")
 
     @cached_property
-    def login(self) -> str:
-        """Whose token it is. `/user` knows people; only GraphQL also knows apps."""
-        try:
+    def login(self) -> str | None:
+        """Whose token it is, if GitHub says. `/user` knows people; only GraphQL also knows apps."""
+        with suppress(ApiError), documented_shape():
             return str(_json(self._send("GET", f"{self._root}/user"))["login"])
-        except ApiError as error:
-            if error.status not in (401, 403, 404):
-                raise
         if graphql := os.environ.get("GITHUB_GRAPHQL_URL"):
-            answer = _json(self._send("POST", graphql, {"query": "{viewer{login}}"}))
-            if viewer := (answer.get("data") or {}).get("viewer"):
-                return str(viewer["login"]).removesuffix("[bot]") + "[bot]"
-        return _ACTIONS_BOT
+            with suppress(ApiError), documented_shape():
+                answer = _json(self._send("POST", graphql, {"query": "{viewer{login}}"}))
+                return str(answer["data"]["viewer"]["login"]).removesuffix("[bot]") + "[bot]"
+        return None
 
     def _url(self, path: str) -> str:
         return f"{self._root}/repos/{self._repository}/{path}"
@@ -170,7 +176,5 @@ def _rate_limit_wait(response: urllib3.BaseHTTPResponse) -> float | None:
 
 
 def _json(response: urllib3.BaseHTTPResponse) -> Any:
-    try:
-        return json.loads(response.data) if response.status != 204 else None
-    except ValueError:
-        raise ApiError("GitHub did not answer in JSON; check GITHUB_API_URL") from None
+    with documented_shape():
+        return json.loads(response.data)

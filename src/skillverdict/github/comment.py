@@ -3,10 +3,11 @@
 import hashlib
 from contextlib import suppress
 
-from skillverdict.github.api import Api, ApiError, Unanswered
+from skillverdict.github.api import Api, ApiError, Unanswered, documented_shape
 
 BODY_BYTES = 65_000
 """GitHub's limit of 65,536 characters, less room for the marker."""
+_ACTIONS_BOT = "github-actions[bot]"
 
 
 class Comment:
@@ -29,25 +30,29 @@ class Comment:
         while own and not self._edit(own[0], content):
             del own[0]
         if not own:
-            self.api.request("POST", self.path, content, repeat=False)
+            self.api.write("POST", self.path, content, repeat=False)
         # Two runs at once can each have created one, and a second would keep an old verdict.
         for duplicate in own[1:]:
             with suppress(ApiError):
-                self.api.request("DELETE", duplicate)
+                self.api.write("DELETE", duplicate)
 
+    @documented_shape()
     def _own(self) -> list[str]:
-        """Anyone can paste the marker, so the author must be right too."""
         return [
             f"issues/comments/{comment['id']}"
             for comment in self.api.pages(self.path)
             if (comment.get("body") or "").startswith(self.marker)
-            and (comment.get("user") or {}).get("login") == self.api.login
+            and self._is_the_gate((comment.get("user") or {}).get("login"))
         ]
+
+    def _is_the_gate(self, author: str | None) -> bool:
+        """Anyone can paste the marker, so the author must be right too."""
+        return author == _ACTIONS_BOT or (author is not None and author == self.api.login)
 
     def _edit(self, path: str, content: dict[str, str]) -> bool:
         """False when somebody has just deleted it."""
         try:
-            self.api.request("PATCH", path, content)
+            self.api.write("PATCH", path, content)
         except ApiError as error:
             if error.status != 404:
                 raise

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from skillverdict.github.api import Api, ApiError
+from skillverdict.github.api import Api, ApiError, documented_shape
 from skillverdict.safety.text import clip
 
 # Where each event's payload keeps the commit under test and its base.
@@ -61,6 +61,7 @@ class Event(NamedTuple):
         server = os.environ.get("GITHUB_SERVER_URL", "").rstrip("/") or "https://github.com"
         return f"{server}/{self.repository}/{section}/{item}" if self.repository and item else None
 
+    @documented_shape()
     def with_pull_request(self, api: Api) -> Self:
         """For `workflow_run`, whose payload lists no pull request for a fork."""
         source = _at(self.first_run, "head_repository.full_name") or ""
@@ -89,7 +90,7 @@ class Event(NamedTuple):
         # GitHub refuses more than 140 characters, and any that takes four bytes.
         description = "".join(c for c in clip(description, 140) if ord(c) <= 0xFFFF)
         status = {"context": name, "state": state, "description": description}
-        api.request("POST", f"statuses/{self.head}", status | {"target_url": self.run_url})
+        api.write("POST", f"statuses/{self.head}", status | {"target_url": self.run_url})
 
 
 def _payload() -> dict[str, Any]:

@@ -32,6 +32,7 @@ jobs:
 
       # - name: Sign in to AWS for the judge
       #   if: vars.SKILLVERDICT_AWS_ROLE
+      #   continue-on-error: true # the gate then says what it could not judge
       #   uses: aws-actions/configure-aws-credentials@e1253824e5c10ff9df46874f81ed3ec929e19cfd # v6.3.0
       #   with:
       #     role-to-assume: ${{ vars.SKILLVERDICT_AWS_ROLE }}
