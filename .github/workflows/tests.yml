@@ -14,9 +14,13 @@ concurrency:
 
 jobs:
   tests:
-    name: tests
+    name: tests on Python ${{ matrix.python }}
     runs-on: ubuntu-latest
     timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.13"] # the oldest that is supported, and the image's
     permissions:
       contents: read
     steps:
@@ -24,4 +28,9 @@ jobs:
         with:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+        with:
+          python-version: ${{ matrix.python }}
+      # The runner's image has it. Were it missing, .ci/run would ask apt, which on Ubuntu installs
+      # a snap that cannot open the tests' files.
+      - run: chromium --version
       - run: bash .ci/run
