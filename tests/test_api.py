@@ -57,3 +57,14 @@ def test_a_deterministic_check_imports_no_client(project):
     program = "import sys, skillverdict; skillverdict.check(); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert {"boto3", "urllib3", "tree_sitter", "markdown_it"}.isdisjoint(modules)
+
+
+def test_a_folder_that_record_wrote_is_read_and_a_new_description_is_named(project):
+    agent = {"command": ["cat", str(project.write("made.json", GOOD))]}
+    project.config(project.case("a", prompt="Refund it.", expect="refund"), record=agent)
+    assert project.command("record").status == 0
+    assert len(skillverdict.read("runs/a")) == 1
+    project.skill("shipping", description="Now about refunds too.")
+    (stale,) = (result for result in skillverdict.check().results if result.outcome == "fail")
+    assert (stale.skill, stale.line) == ("shipping", 3)
+    assert stale.reason.startswith("shipping has a new description")

@@ -58,9 +58,9 @@ def _suite(config: str | os.PathLike[str] | Mapping[str, Any], given: Mapping[st
         return load_suite(Path(config))
     settings = to_jsonable_python(dict(config))
     for case in settings.get("cases") or ():
-        if isinstance(case, dict) and case.get("name") in given:
+        if isinstance(case, dict) and given and "cloudwatch" not in case:
             case.setdefault("trajectories", "given")
-    return suite_from_text(yaml.safe_dump(settings, sort_keys=False), Path(DEFAULT_CONFIG))
+    return suite_from_text(yaml.safe_dump(settings, sort_keys=False), Path("config"))
 
 
 def _trajectories(source: Source) -> list[Trajectory]:

@@ -119,3 +119,16 @@ def test_a_production_trace_is_not_held_to_a_step_that_was_added_since(project):
     case = {"expect": "refund", "production": True, "sections": {"steps": STEPS}}
     assert project.check_one(older, **case).status == 0
     assert project.check_one(SKIPS_POLICY, **case).status == 1
+
+
+def test_a_misspelt_rule_is_pointed_out(project):
+    rules = [{"step": "Keep it", "never": "delete_ordr"}, {"step": "Pay", "call": "issue_refnd"}]
+    outcome = project.check_one(GOOD, sections={"steps": {"refund": rules}})
+    assert outcome.one("steps")["reason"].endswith("never called, though issue_refund was")
+    hints = [each["message"] for each in outcome.report["lint"] if each["rule"] == "misspelt-rule"]
+    assert hints == ["a step rule names `delete_ordr`, and SKILL.md has `delete_order`"]
+
+
+def test_a_pass_says_what_it_left_unchecked(project):
+    report = project.check_one(GOOD, sections={"steps": STEPS}).report
+    assert report["headline"] == "1 case passed; not checked: 1 step"

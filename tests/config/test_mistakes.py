@@ -87,6 +87,10 @@ EVALUATOR = "evaluators:\n  tone:\n    template: '%s'\n    scale:\n" + "".join(
         (CASE + "surfaces: {ci: {judge: bedrock, evaluators: []}}\n", 5, "judge nothing"),
         (CASE + "steps: {refund: [{step: a, call: b, never: c}]}\n", 5, "not both"),
         (CASE + "steps: {refund: [{step: a, call: b, input: {matches: '('}}]}\n", 5, "pattern"),
+        *(
+            (CASE + f"steps: {{refund: [{{step: a, never: '{name}'}}]}}\n", 5, "no tool or command")
+            for name in ("Bash(git push:*)", "git tag v*", "git tag, git push", "a|b", " ")
+        ),
         (CASE + "steps: {refund: [{step: a, never: []}]}\n", 5, "need the name of a tool"),
         (
             CASE + "waivers: [{case: one, reason: ' ', expires: 2030-01-01}]\n",

@@ -129,7 +129,7 @@ def test_any_text_is_read_back_as_it_was(text):
 def test_the_commented_sections_load_once_uncommented(project):
     init(project)
     text = re.sub(r"(?m)^# (?=(record|steps|surfaces):|  )", "", CONFIG.read_text())
-    CONFIG.write_text(re.sub(r"  harness:.*\n", "", text).replace("SKILL:", "refund:"))
+    CONFIG.write_text(text.replace("SKILL:", "refund:"))
     settings = load_suite(CONFIG).settings
     assert all((settings.record, settings.steps, settings.surfaces))
 

@@ -10,9 +10,10 @@ from skillverdict.config.skill_file import digest
 from skillverdict.config.stamps import Stamp
 from skillverdict.config.suite import Suite
 from skillverdict.model.obligation import Obligation
-from skillverdict.model.result import Result
+from skillverdict.model.result import RECORD_WHOLE_RUN, Result
 from skillverdict.model.run import Run, SkillLoad
 from skillverdict.model.skill import Skill
+from skillverdict.model.trajectory import UNFINISHED
 from skillverdict.safety.quotes import cite
 from skillverdict.safety.text import clip
 
@@ -60,7 +61,16 @@ class Freshness:
                 "the skill changed, and the recording does not show which version it received",
                 fix="Use `skillverdict record`, or a format that holds the instructions.",
             )
+        if self._is_cut_off_at(loads[-1]) and not self.case.is_production:
+            reason = "the recording ends where the instructions would follow"
+            return owed.undecided("gap", reason, fix=RECORD_WHOLE_RUN)
         return owed.not_applicable("the recording holds neither the instructions nor their hash")
+
+    def _is_cut_off_at(self, load: SkillLoad) -> bool:
+        """Some harnesses confirm a load first, and give the instructions in the next record."""
+        trajectory = self.run.trajectory
+        is_last = load.events[-1] == len(trajectory.events)
+        return is_last and not load.excerpts and UNFINISHED in trajectory.gaps
 
     def _instructions(
         self, owed: Obligation, skill: Skill, loads: list[SkillLoad]
@@ -116,14 +126,34 @@ class Freshness:
             return self._stale(
                 owed, f"the case's prompt changed since it was recorded: {clip(prompt)}"
             )
-        now = self.suite.descriptions_digest
-        if stamp.catalog and self.case.routes and stamp.catalog != now:
-            reason = f"a skill's description changed since it was recorded (catalog now {now})"
-            return self._stale(owed, reason)
+        if stamp.catalog and self.case.routes and stamp.catalog != self.suite.descriptions_digest:
+            return self._other_catalog(owed, stamp.descriptions)
         if stamp.failed:
             reason = f"the last attempt to record it again failed: {clip(stamp.failed, 300)}"
             return owed.undecided("recording-failed", reason, fix=self._record_again)
         return owed.passed("it was recorded with the current descriptions")
+
+    def _other_catalog(self, owed: Obligation, then: Mapping[str, str]) -> Result:
+        now = self.suite.offer_digests
+        changed = [name for name in {**now, **then} if now.get(name) != then.get(name)] or [""]
+        name, skill = clip(changed[0], 80), self.suite.catalog.get(changed[0])
+        change = (
+            "was removed"
+            if name not in now
+            else "was added"
+            if name not in then
+            else "has a new description"
+        )
+        more = f" (and {len(changed) - 1} more changed)" * (len(changed) > 1)
+        reason = f"{name or 'a skill'} {change}{more}, so routing must be recorded again"
+        line = skill.line_of("description") if skill else None
+        # The diff also tells this failure from the next edit's, in a baseline.
+        diff = "\n".join(
+            f"+{clip(s.name)}: {clip(s.description, 1100)}"
+            for s in map(self.suite.catalog.get, changed[:10])
+            if s
+        )
+        return self._stale(owed.about(name or None), reason, line=line, diff=diff or None)
 
     def _stale(self, owed: Obligation, reason: str, **details: Any) -> Result:
         if self.case.is_production:

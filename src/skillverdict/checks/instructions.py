@@ -90,7 +90,8 @@ def _matches_filled(received: str, to_end: bool, skill: Skill, arguments: str) -
             reached = range(min(reached), len(text) + 1)
             continue
         options = {"".join(filling.split()) for filling in fillings}
-        if not to_end and any(o.startswith(text[at:]) for o in options for at in reached):
+        ends = (o.startswith(text[at : at + len(o) + 1]) for o in options for at in reached)
+        if not to_end and any(ends):
             return True
         reached = {at + len(o) for at in reached for o in options if text.startswith(o, at)}
         if not reached:

@@ -52,7 +52,7 @@ class Routing:
             return owed.failed(
                 "loaded-another",
                 f"loaded {other} instead of {names}",
-                fix=f"The descriptions of {wanted[0]} and {other} overlap. Say what each is for.",
+                fix=f"The descriptions of {wanted[0]} and {other} may overlap. Tell them apart.",
                 line=self._description_line(wanted[0]),
                 evidence=self._cite(others[0]),
                 span=others[0].span,

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
@@ -169,7 +170,10 @@ class StepRules:
             return _Decision("skipped", f"{names} was called, but not {order}", attempts[0])
         if other := next(self._matches(step.call), None):
             return _Decision("skipped", f"{names} was called, but not as the rule describes", other)
-        return _Decision("skipped", f"{names} was never called")
+        called = {name for invocation in self._invocations for name in invocation.names}
+        close = get_close_matches(step.call[0], called, n=1, cutoff=0.82)
+        similar = f", though {clip(close[0], 80)} was" if close else ""
+        return _Decision("skipped", f"{names} was never called{similar}")
 
     def _prohibition(self, step: Step, start: int, end: int) -> _Decision:
         names, trajectory = " or ".join(step.never), self.run.trajectory

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 from skillverdict import formats, loads
-from skillverdict.config.stamps import SUFFIX
 from skillverdict.model.errors import UsageError
 from skillverdict.model.run import Run, ToolHints
 from skillverdict.render.inspection import as_json, as_timeline
@@ -59,8 +58,6 @@ def _runs(paths: Iterable[str], hints: ToolHints, unreadable: list[str]) -> Iter
     """One file at a time. Each that cannot be read is reported, and added to `unreadable`."""
     for given in paths:
         for path in formats.recordings([Path(given)]):
-            if path.suffix == SUFFIX and path.with_suffix("").exists():
-                continue
             source = given if path == Path(given) else str(path)
             try:
                 yield from (loads.interpret(each, hints) for each in formats.read(path, source))

@@ -31,13 +31,14 @@ def command(context: click.Context, paths: tuple[Path, ...], config: Path) -> No
     is_named = context.get_parameter_source("config") != ParameterSource.DEFAULT
     if not paths and (is_named or config.exists()):
         suite = load_suite(config)
-        catalog, workspace, cases = suite.catalog, suite.workspace, suite.cases
+        catalog = suite.catalog
+        findings = lint(catalog, suite.workspace, suite.cases, suite.steps)
     else:
-        workspace, cases = Workspace.around(config), None
+        workspace = Workspace.around(config)
         catalog = find_skills([path.resolve() for path in paths], workspace)
         if not catalog.names:
             raise UsageError("no SKILL.md was found; name the folder that holds your skills")
-    findings = lint(catalog, workspace, cases)
+        findings = lint(catalog, workspace)
     for found in findings:
         place, message = for_log(f"{found.path}:{found.line}"), for_log(found.message)
         severity = click.style(found.severity, fg=_COLOURS[found.severity], bold=True)

@@ -29,7 +29,7 @@ def find_skills(folders: Sequence[Path], workspace: Workspace) -> Catalog:
         files = [file for folder in folders for file in _walk(folder, _MAX_DEPTH, set())]
     skills: dict[tuple[str, str], Skill] = {}
     # Real files come before links to them, so that the report points at what people edit.
-    for file in sorted(files, key=lambda file: file != file.resolve()):
+    for file in sorted(files, key=lambda file: str(file) != os.path.realpath(file)):
         if not workspace.allows(file):
             raise UsageError(f"{file} leads outside the workspace")
         skill = read_skill(file)
@@ -37,14 +37,14 @@ def find_skills(folders: Sequence[Path], workspace: Workspace) -> Catalog:
     return Catalog(skills.values())
 
 
-def descriptions_digest(catalog: Catalog) -> str:
-    """Changes whenever the agent would be offered something else."""
-    offers = (
-        " ".join(f"{skill.name} {skill.description} {skill.frontmatter.get('when_to_use')}".split())
-        for skill in catalog
-        if skill.offered
-    )
-    return digest(*sorted(offers))
+def offer_digests(catalog: Catalog) -> dict[str, str]:
+    """For each skill that the agent is offered, a hash of what it is told about it."""
+
+    def offer(skill: Skill) -> str:
+        return " ".join(f"{skill.description} {skill.frontmatter.get('when_to_use', '')}".split())
+
+    offered = sorted({skill.name for skill in catalog if skill.offered})
+    return {name: digest(*sorted(map(offer, catalog.copies(name))))[:8] for name in offered}
 
 
 def _usual_files(base: Path) -> Iterator[Path]:

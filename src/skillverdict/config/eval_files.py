@@ -66,7 +66,15 @@ def read_cases(
             document = json.loads(text)
             entries, owner = _entries(document), _owner(path, document, catalog, homes)
         except (UsageError, ValueError, RecursionError) as error:
-            problems.append(Problem(shown, getattr(error, "lineno", 1), str(error)))
+            problems.append(
+                Problem(
+                    shown,
+                    getattr(error, "lineno", 1),
+                    f"not valid JSON: {error}"
+                    if isinstance(error, json.JSONDecodeError)
+                    else str(error),
+                )
+            )
             continue
         for number, entry in enumerate(entries, 1):
             try:

@@ -31,7 +31,12 @@ def load_suite(
     """
     workspace = workspace or Workspace.around(path)
     if not path.exists():
-        raise UsageError(f"{path} does not exist; write one with `skillverdict init`")
+        above = (folder / path.name for folder in workspace.folder.parents)
+        found = next((p for p in above if p.is_relative_to(workspace.root) and p.exists()), None)
+        advice = (
+            f"did you mean --config {found}?" if found else "write one with `skillverdict init`"
+        )
+        raise UsageError(f"{path} does not exist; {advice}")
     return _Loader(path, workspace, _document(path, workspace)).suite(catalog)
 
 

@@ -8,10 +8,9 @@ from pydantic import ValidationError
 
 from skillverdict.config.problems import Strict
 from skillverdict.model.errors import UnreadableRecording
+from skillverdict.model.trajectory import STAMP_SUFFIX
 from skillverdict.safety import limits
 from skillverdict.safety.files import read_bytes, read_text, write_whole
-
-SUFFIX = ".stamp"
 
 
 class Stamp(Strict):
@@ -21,6 +20,8 @@ class Stamp(Strict):
     prompt: str | None = None
     catalog: str | None = None
     skills: dict[str, str] = {}
+    descriptions: dict[str, str] = {}
+    """What `catalog` is made of, so that a change can be laid at one skill's door."""
     side_files: tuple[str, ...] = ()
     """The names of the sub-agent files that were saved with it."""
     failed: str | None = None
@@ -28,7 +29,7 @@ class Stamp(Strict):
 
 
 def stamp_path(recording: Path) -> Path:
-    return recording.with_name(recording.name + SUFFIX)
+    return recording.with_name(recording.name + STAMP_SUFFIX)
 
 
 def recording_digest(content: bytes) -> str:

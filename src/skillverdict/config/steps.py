@@ -3,12 +3,25 @@
 import re
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from skillverdict.config.fields import CaseName, Pattern, Text, Texts, one_or_more
+from skillverdict.config.fields import CaseName, Pattern, Text, one_or_more
 from skillverdict.config.problems import Strict
 from skillverdict.model.result import StepKind
 from skillverdict.model.skill import Proof, Skill
+
+
+def _is_a_name(name: str) -> str:
+    """A name that can match nothing would make a `never` rule that cannot fail."""
+    if not name.strip() or re.search(r"^\S*[(`]|, |[\w:.-]\*|^\*|[|&;]", name):
+        raise ValueError(
+            f"`{name}` is no tool or command. Write names as in `[git push, deploy]`, "
+            "and match arguments with `input` or `args`"
+        )
+    return name
+
+
+ToolNames = Annotated[tuple[Annotated[str, AfterValidator(_is_a_name)], ...], one_or_more()]
 
 
 class ValueTest(Strict):
@@ -47,7 +60,7 @@ class CallFilter(Strict):
 
 class Condition(CallFilter):
     cases: Annotated[tuple[CaseName, ...], one_or_more()] = ()
-    call: Texts = Field((), description="A tool or program that was called earlier.")
+    call: ToolNames = Field((), description="A tool or program that was called earlier.")
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
@@ -58,10 +71,12 @@ class Condition(CallFilter):
 
 class Step(CallFilter):
     step: Text = Field(description="The step in the author's words.")
-    call: Texts = Field((), description="A tool or program that must succeed; any one of a list.")
-    never: Texts = Field((), description="Tools or programs that must not be attempted.")
-    after: Texts = Field((), description="The rule is about calls that come after these.")
-    before: Texts = Field((), description="The rule is about calls that come before these.")
+    call: ToolNames = Field(
+        (), description="A tool or program that must succeed; any one of a list."
+    )
+    never: ToolNames = Field((), description="Tools or programs that must not be attempted.")
+    after: ToolNames = Field((), description="The rule is about calls that come after these.")
+    before: ToolNames = Field((), description="The rule is about calls that come before these.")
     when: Condition | None = Field(None, description="The step applies only on this branch.")
     unless: Condition | None = Field(None, description="The step does not apply on this branch.")
     kind: StepKind | None = Field(None, description="For a step that is left to the judge.")
@@ -100,8 +115,6 @@ class Step(CallFilter):
             raise ValueError(
                 "`args`, `input`, `result`, `after` and `before` need `call` or `never`"
             )
-        if any(not name.strip() for name in (*self.call, *self.never, *self.after, *self.before)):
-            raise ValueError("a tool's name must not be blank")
         return self
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from skillverdict.config.calibration import CalibratedSurface, Calibration
 from skillverdict.config.cases import Case
-from skillverdict.config.catalog import descriptions_digest
+from skillverdict.config.catalog import offer_digests
 from skillverdict.config.settings import Settings
+from skillverdict.config.skill_file import digest
 from skillverdict.config.steps import Step
 from skillverdict.config.surfaces import BUILT_IN_EVALUATORS, Limits
 from skillverdict.config.workspace import Workspace
@@ -39,8 +40,12 @@ class Suite:
         return ToolHints(tools.loaders, frozenset(tools.subagents)) if tools else ToolHints()
 
     @cached_property
+    def offer_digests(self) -> dict[str, str]:
+        return offer_digests(self.catalog)
+
+    @cached_property
     def descriptions_digest(self) -> str:
-        return descriptions_digest(self.catalog)
+        return digest(*map(" ".join, self.offer_digests.items()))
 
     def step_lines(self, name: str) -> list[int | None]:
         """Where SKILL.md gives each step of the skill's checklist."""

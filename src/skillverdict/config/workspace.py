@@ -2,6 +2,7 @@
 
 import glob
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,8 +32,8 @@ class Workspace(NamedTuple):
         pattern = os.path.expanduser(pattern.replace("\\", "/"))  # noqa: PTH111
         if os.path.lexists(literal := self.folder / pattern):
             return [literal]
-        found = glob.iglob(pattern, root_dir=self.folder, recursive=True)  # noqa: PTH207
-        return [self.folder / name for name in sorted(found)]
+        found = _matches(str(self.folder), pattern, set())
+        return [Path(name) for name in sorted(set(found))]
 
     def relative(self, path: Path | str) -> str:
         text, prefix = os.path.normpath(path), f"{self.root}{os.sep}"
@@ -40,3 +41,21 @@ class Workspace(NamedTuple):
             text[len(prefix) :] if text.startswith(prefix) else os.path.relpath(text, self.root)
         )
         return inside.replace(os.sep, "/")
+
+
+def _matches(folder: str, pattern: str, seen: set[tuple[str, str]]) -> Iterator[str]:
+    """`**` follows links, but enters each folder once: two loops would double it at every level."""
+    head, deep, tail = f"/{pattern}/".partition("/**/")
+    head, tail = head[1:] if deep else pattern, tail[:-1]
+    starts = glob.iglob(head, root_dir=folder) if head else [""]  # noqa: PTH207
+    for start in sorted(os.path.join(folder, name) for name in starts):  # noqa: PTH118
+        if not deep:
+            yield start
+            continue
+        for inner, subfolders, _ in os.walk(start, followlinks=True):
+            if (visit := (os.path.realpath(inner), tail)) in seen:
+                subfolders.clear()
+                continue
+            seen.add(visit)
+            subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+            yield from _matches(inner, tail, seen) if tail else (inner, *_matches(inner, "*", seen))

@@ -1,7 +1,7 @@
 """YAML as people type it: scalars stay text, and every key and item keeps its line."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -17,14 +17,22 @@ class YamlError(Exception):
         self.line = line
 
 
+class _Anchor(NamedTuple):
+    value: Any
+    nodes: int
+    characters: int
+    levels: int
+
+
 class YamlDocument:
     """Built from parser events, which is where depth and alias expansion can be bounded."""
 
     def __init__(self, text: str) -> None:
         self.repeated_keys: list[tuple[int, str]] = []
         self._lines: dict[tuple[int, str | int], int] = {}
-        self._anchors: dict[str, tuple[Any, int]] = {}
-        self._nodes = 0
+        self._anchors: dict[str, _Anchor] = {}
+        self._nodes = self._characters = self._deepest = 0
+        self._most_characters = min(limits.YAML_BYTES, limits.YAML_ALIAS_RATIO * len(text))
         self.data: Any = None
         try:
             self._read(yaml.parse(text, Loader=yaml.CBaseLoader))
@@ -53,30 +61,46 @@ class YamlDocument:
                 self.data = self.data if value is None else value
 
     def _value(self, event: Any, events: Iterator[Any], depth: int) -> Any:
-        before = self._nodes
-        self._nodes += 1
-        value: Any
-        if isinstance(event, yaml.ScalarEvent):
-            value = None if not event.style and event.value in _NULLS else event.value
-        elif isinstance(event, yaml.AliasEvent):
-            return self._alias(event)
-        elif depth >= limits.YAML_DEPTH:
-            raise YamlError(_line(event), f"nested deeper than {limits.YAML_DEPTH} levels")
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = self._sequence(events, depth + 1)
-        else:
-            value = self._mapping(events, depth + 1)
-        if event.anchor:
-            self._anchors[event.anchor] = (value, self._nodes - before)
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(event, depth)
+        if not event.anchor:
+            return self._written_out(event, events, depth)
+        nodes, characters, deepest = self._nodes, self._characters, self._deepest
+        self._deepest = depth
+        value = self._written_out(event, events, depth)
+        self._anchors[event.anchor] = _Anchor(
+            value, self._nodes - nodes, self._characters - characters, self._deepest - depth
+        )
+        self._deepest = max(deepest, self._deepest)
         return value
 
-    def _alias(self, event: Any) -> Any:
+    def _written_out(self, event: Any, events: Iterator[Any], depth: int) -> Any:
+        self._nodes += 1
+        if self._nodes > limits.YAML_NODES:
+            raise YamlError(_line(event), f"it holds over {limits.YAML_NODES:,} values")
+        if isinstance(event, yaml.ScalarEvent):
+            self._characters += len(event.value)
+            return None if not event.style and event.value in _NULLS else event.value
+        self._descend(event, depth + 1)
+        read = self._sequence if isinstance(event, yaml.SequenceStartEvent) else self._mapping
+        return read(events, depth + 1)
+
+    def _descend(self, event: Any, depth: int) -> None:
+        self._deepest = max(self._deepest, depth)
+        if depth > limits.YAML_DEPTH:
+            raise YamlError(_line(event), f"nested deeper than {limits.YAML_DEPTH} levels")
+
+    def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchors:
             raise YamlError(_line(event), "unknown alias; quote a value that starts with `*`")
-        value, size = self._anchors[event.anchor]
-        self._nodes += size
+        value, nodes, characters, levels = self._anchors[event.anchor]
+        self._descend(event, depth + levels)
+        self._nodes += nodes
+        self._characters += characters
         if self._nodes > limits.YAML_NODES:
             raise YamlError(_line(event), f"aliases expand to over {limits.YAML_NODES:,} values")
+        if self._nodes + self._characters > (most := self._most_characters):
+            raise YamlError(_line(event), f"aliases expand to over {most:,} characters")
         return value
 
     def _sequence(self, events: Iterator[Any], depth: int) -> list[Any]:
@@ -88,22 +112,23 @@ class YamlDocument:
 
     def _mapping(self, events: Iterator[Any], depth: int) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
-        inherited: dict[str, Any] = {}
+        inherited: list[dict[str, Any]] = []
         while not isinstance(event := next(events), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
                 raise YamlError(_line(event), "a key must be text; quote a value that holds `{{`")
+            self._characters += len(event.value)
             key, value = event.value, self._value(next(events), events, depth)
             parents = value if isinstance(value, list) else [value]
             if key == "<<" and all(isinstance(parent, dict) for parent in parents):
-                for parent in parents:
-                    inherited = parent | inherited
+                inherited += parents
                 continue
             if key in mapping:
                 self.repeated_keys.append((_line(event), key))
             self._lines[id(mapping), key] = _line(event)
             mapping[key] = value
-        for key, value in inherited.items():
-            mapping.setdefault(key, value)
+        for parent in inherited:
+            for key, value in parent.items():
+                mapping.setdefault(key, value)
         return mapping
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from skillverdict.formats import folders
 from skillverdict.formats.records import Records, refusing_damage
 from skillverdict.formats.source import Source
-from skillverdict.model.trajectory import Trajectory
+from skillverdict.model.trajectory import STAMP_SUFFIX, Trajectory
 
 __all__ = ["read", "read_values", "recordings"]
 
@@ -34,10 +34,11 @@ def read_values(
 
 
 def recordings(paths: Iterable[Path]) -> list[Path]:
-    """Expands folders and drops side files. What cannot be read stays, for `read` to refuse."""
+    """Expands folders, and drops stamps and side files. The rest is for `read` to refuse."""
     found: list[Path] = []
     for path in paths:
         found += folders.expand(path) if _is_folder(path) else [path]
+    found = [path for path in found if path.suffix != STAMP_SUFFIX]
     if len(found) < 2:
         return found
     from skillverdict.formats.sidefiles import without_side_files

@@ -29,7 +29,11 @@ def skills(
 ) -> tuple[SkillSummary, ...]:
     """Skills with no case are listed too, so that nobody takes them for tested."""
     shown = (e for e in entries if e.result.check != "recording" or e.standing)
-    by_skill = grouped(shown, lambda entry: entry.result.skill)
+    # What is about a whole run, such as a missing file, goes under the skill that its case tests.
+    tested = {case.name: next(iter((*case.wanted, *case.forbid)), None) for case in suite.cases}
+    by_skill = grouped(
+        shown, lambda e: e.result.skill or (None if e.result.surface else tested[e.result.case])
+    )
     production = {case.name for case in suite.cases if case.is_production}
     loads = Counter(name for run in runs if run.case in production for name in run.loaded)
     names: list[str | None] = [*sorted({*suite.catalog.names, *filter(None, by_skill)})]

@@ -58,6 +58,8 @@ def rated_result(
     if short:
         reason += f": {short[0].status} “{short[0].step}”"
         reason += f" (and {len(short) - 1} more)" * (len(short) > 1)
+    if owed.check == "assertion":
+        reason = f"does not hold: “{short[0].step}”" if short else "every assertion holds"
     if score < pass_at:
         return owed.failed("steps-missed", reason, score, fix=fix, line=short[0].line, **details)
     if unsure := next((finding for finding in findings if finding.status == "undecided"), None):

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
+STAMP_SUFFIX = ".stamp"
+"""Of the file that `record` leaves beside a recording."""
+
 UNFINISHED = "the run ends before its final answer"
 """The one gap that hides nothing in the part that was recorded."""
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from skillverdict.config.cases import Case
 from skillverdict.config.catalog import find_skills
-from skillverdict.config.stamps import SUFFIX
 from skillverdict.config.suite import Suite
 from skillverdict.gate.weakening import demand, weakenings
 from skillverdict.model.commit import Commit
 from skillverdict.model.errors import UsageError
 from skillverdict.model.report import BaseReview
 from skillverdict.model.skill import Skill
+from skillverdict.model.trajectory import STAMP_SUFFIX
 from skillverdict.pipeline.snapshot import Snapshot
 from skillverdict.safety.text import clip, count
 
@@ -67,7 +67,9 @@ def _weakenings(base: Suite, head: Suite, snapshot: Snapshot) -> Iterator[str]:
     kept = {case.name for case in head.cases}
     for case in base.cases:
         recordings = _recordings(case, snapshot) if case.name in kept else []
-        stamps = [path + SUFFIX for path in recordings if path + SUFFIX in snapshot.files]
+        stamps = [
+            path + STAMP_SUFFIX for path in recordings if path + STAMP_SUFFIX in snapshot.files
+        ]
         files = dict.fromkeys((*recordings, *stamps))
         if gone := [path for path in files if not (head.workspace.root / path).exists()]:
             listed = ", ".join(gone[:3]) + ", …" * (len(gone) > 3)

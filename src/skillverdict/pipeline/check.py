@@ -1,6 +1,7 @@
 """The gate: plan, read, check, judge, decide."""
 
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -17,6 +18,7 @@ from skillverdict.pipeline.collect import Collected, collect
 from skillverdict.pipeline.options import Options
 from skillverdict.pipeline.scope import narrowed, shard_of
 from skillverdict.pipeline.stored import read_report
+from skillverdict.render.plain import listing
 from skillverdict.safety.text import count
 
 
@@ -67,15 +69,20 @@ def conclude(planned: Plan, collected: Collected) -> Report:
     suite = shard_of(planned.suite, options.shard)
     report = decide(suite, collected.runs, collected.results, today, planned.baseline)
     existing = {case.name for case in planned.whole.cases}
+    unchecked = _unchecked(suite)
     return replace(
         report,
+        headline=report.headline
+        + f"; not checked: {unchecked}" * bool(unchecked and report.verdict == "pass"),
+        # Skills whose cases were left out here are not untested.
+        skills=tuple(s for s in report.skills if s.tallies or len(suite.cases) == len(existing)),
         reproduce=shlex.join(_command(report.config, planned)),
-        notes=(*_notes(planned), *collected.notes),
+        notes=(*_notes(planned), *_repeated_sessions(report), *collected.notes),
         spend=collected.spend,
         changes=report.changes
         and tuple(c for c in report.changes if c.kind != "removed" or c.case not in existing),
         base=planned.review,
-        lint=lint(suite.catalog, suite.workspace, planned.whole.cases),
+        lint=lint(suite.catalog, suite.workspace, planned.whole.cases, suite.steps),
         shard=Shard(*options.shard, planned.fingerprint, collected.notes)
         if options.shard
         else None,
@@ -100,16 +107,14 @@ def _command(config: str, planned: Plan) -> Iterator[str]:
 def _notes(planned: Plan) -> Iterator[str]:
     whole, suite, options = planned.whole, planned.suite, planned.options
     if not suite.settings.surfaces:
-        why = "No surface is configured" if options.judges else "Judges are off (--no-judges)"
+        why = (
+            "No judge is configured (`surfaces`)"
+            if options.judges
+            else "Judges are off (--no-judges)"
+        )
         yield f"{why}: only deterministic checks ran."
-    if not any(surface.prompted for surface in suite.settings.surfaces.values()):
-        unruled = sum(not step.has_rule for steps in suite.steps.values() for step in steps)
-        assertions = sum(len(case.assertions) for case in suite.cases)
-        waiting = [
-            count(n, noun) for n, noun in ((unruled, "step"), (assertions, "assertion")) if n
-        ]
-        if waiting:
-            yield f"Not checked, for want of a judge: {' and '.join(waiting)}."
+    if unchecked := _unchecked(suite):
+        yield f"Not checked, for want of a judge: {unchecked}."
     if len(suite.cases) < len(whole.cases):
         yield f"A filter chose {len(suite.cases):,} of {count(len(whole.cases), 'case')}."
     if options.shard:
@@ -118,3 +123,20 @@ def _notes(planned: Plan) -> Iterator[str]:
         yield "There is no baseline, so every failure blocks."
     elif planned.baseline is None and options.baseline:
         yield "The baseline report was not found, so nothing is compared with it."
+
+
+def _unchecked(suite: Suite) -> str:
+    if any(surface.prompted for surface in suite.settings.surfaces.values()):
+        return ""
+    unruled = sum(not step.has_rule for steps in suite.steps.values() for step in steps)
+    assertions = sum(len(case.assertions) for case in suite.cases)
+    return " and ".join(
+        count(n, noun) for n, noun in ((unruled, "step"), (assertions, "assertion")) if n
+    )
+
+
+def _repeated_sessions(report: Report) -> Iterator[str]:
+    """Some agents give every run the same id, so this can only be a remark."""
+    seen = Counter((run.case, run.session) for run in report.runs if run.session)
+    if cases := {case: None for (case, _), times in seen.items() if times > 1}:
+        yield f"These cases have trials with one session id, which may be copies: {listing(cases)}."

@@ -9,11 +9,11 @@ from pathlib import Path
 from skillverdict.config import checklists
 from skillverdict.config.calibration import calibration_path
 from skillverdict.config.eval_files import USUAL_FILES
-from skillverdict.config.stamps import SUFFIX
 from skillverdict.config.suite import Suite
 from skillverdict.github.commit import ApiCommit
 from skillverdict.model.commit import Commit
 from skillverdict.model.errors import UsageError
+from skillverdict.model.trajectory import STAMP_SUFFIX
 from skillverdict.pipeline.snapshot import Snapshot, is_blob
 from skillverdict.safety import limits
 from skillverdict.safety.files import read_bytes
@@ -107,7 +107,7 @@ class Artifact:
         workspace = suite.workspace
         matches = {workspace.relative(m) for pattern in committed for m in workspace.glob(pattern)}
         brought = {path for path in given.files if path in matches or _lies_in(path, matches)}
-        stamps = {path + SUFFIX for path in brought} & given.files.keys()
+        stamps = {path + STAMP_SUFFIX for path in brought} & given.files.keys()
         _refuse("adds to", {*_policy(given, policies), *brought, *stamps} - head.files.keys())
 
 

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from os.path import realpath
 from pathlib import Path
 from typing import NamedTuple
 
 from skillverdict import formats, loads
 from skillverdict.config.cases import Case, Pick
 from skillverdict.config.skill_file import parse_skill
-from skillverdict.config.stamps import SUFFIX, Stamp, read_stamp
+from skillverdict.config.stamps import Stamp, read_stamp
 from skillverdict.config.suite import Suite
 from skillverdict.model.errors import UsageError
 from skillverdict.model.report import RunRecord
@@ -137,7 +138,7 @@ class TrialReader:
     def paths(self, case: Case) -> list[Path]:
         found = [path for pattern in case.trajectories for path in self._files[pattern]]
         # One file under two spellings, or behind a link, is one trial.
-        return found if len(found) < 2 else list({p.resolve(): p for p in reversed(found)}.values())
+        return found if len(found) < 2 else list({realpath(p): p for p in reversed(found)}.values())
 
     def trials(self, case: Case) -> list[Trial]:
         if case.name in self.given:
@@ -179,10 +180,10 @@ class TrialReader:
 
     def _find(self, pattern: str) -> list[Path]:
         workspace = self.suite.workspace
-        matches = [path for path in workspace.glob(pattern) if not path.name.endswith(SUFFIX)]
+        matches = workspace.glob(pattern)
         if not all(map(workspace.allows, matches)):
             raise UsageError(f"`{clip(pattern)}` leads outside the workspace")
-        return [path for path in formats.recordings(matches) if not path.name.endswith(SUFFIX)]
+        return formats.recordings(matches)
 
     def _take(self, path: Path) -> Recording | Missing:
         recording = self._open.pop(path, None) or self._read(path)

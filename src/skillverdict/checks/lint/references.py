@@ -108,7 +108,7 @@ def _prose(skill: Skill) -> Iterator[tuple[int, str]]:
 
 
 def _links(line: str) -> Iterator[str]:
-    for match in re.finditer(_LINK, re.sub(r"(`++)[^`]++\1", "code", line)):
+    for match in re.finditer(_LINK, re.sub(r"(?<!`)(`++)[^`]++\1", "code", line)):
         target = unquote(re.split(r"[#?]", match[1] or match[2] or match[3])[0])
         is_relative = ":" not in target and not target.startswith(("/", "~", "www."))
         if is_relative and _names_a_file(target):

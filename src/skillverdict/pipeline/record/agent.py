@@ -36,7 +36,9 @@ def agent_for(recorder: Recorder, launcher: Launcher) -> Agent:
     )
     program = agent.command[0]
     if not shutil.which(launcher.folder / program if "/" in program else program):
-        raise UsageError(f"`{program}` is not an installed program; correct `record.command`")
+        raise UsageError(
+            f"`{program}` is not an installed program; install it, or set `record.command`"
+        )
     if isinstance(agent, Harness):
         agent.warm_up()
     return agent

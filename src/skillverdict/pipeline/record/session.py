@@ -73,7 +73,10 @@ class Session:
     def _record(self, agent: Agent, job: Job, path: Path) -> Recorded:
         prompt, shown = job.case.prompt or "", self.suite.workspace.relative(path)
         stamp = Stamp(
-            prompt=digest(prompt), catalog=self.suite.descriptions_digest, skills=self.skills
+            prompt=digest(prompt),
+            catalog=self.suite.descriptions_digest,
+            descriptions=self.suite.offer_digests,
+            skills=self.skills,
         )
         try:
             with TemporaryDirectory(prefix="skillverdict-", ignore_cleanup_errors=True) as scratch:

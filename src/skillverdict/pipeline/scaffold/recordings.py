@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -77,4 +78,9 @@ def _expectation(run: Run, catalog: Catalog) -> tuple[str, ...] | None:
     for attempts in (run.loaded(), run.loads):
         if own := [catalog.canonical(each.skill) for each in attempts if each.skill in catalog]:
             return tuple(dict.fromkeys(own))
+    for load in run.loads:
+        if load.status == "failed" and (
+            meant := get_close_matches(load.skill[:200], catalog.names, n=1)
+        ):
+            return tuple(meant)
     return None if run.loads or run.trajectory.gaps else ()

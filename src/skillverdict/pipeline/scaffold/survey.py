@@ -1,6 +1,7 @@
 """What a repository holds: skills, eval files, recordings, and signs of a harness."""
 
 import shutil
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -81,7 +82,8 @@ def _likely_harnesses(
     catalog: Catalog, recordings: list[Found], workspace: Workspace
 ) -> Iterator[str]:
     """The best evidence first."""
-    yield from (found.harness for found in recordings if found.offered)
+    recorded = Counter(found.harness for found in recordings if found.offered)
+    yield from (name for name, _ in recorded.most_common())
     folders = {part for skill in catalog for part in Path(workspace.relative(skill.path)).parts}
     yield from (name for name, markers in _MARKERS.items() if markers[0] in folders)
     able = [
