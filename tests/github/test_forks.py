@@ -135,8 +135,17 @@ def test_recordings_that_only_the_base_names_are_guarded_too(fork, project):
     assert "omits" in fork.judge().summary and fork.state == "error"
 
 
-def test_an_honest_artifact_may_differ_in_harmless_ways(fork, project):
+def test_a_deleted_recording_cannot_come_back_unseen(fork, project):
     shutil.rmtree(project.root / "runs")
+    fork.push()
+    for name in ("1.json", "2.json"):
+        write(f"runs/refund/{name}")(fork.files)
+    assert "adds to" in fork.judge().summary and fork.state == "error"
+
+
+def test_an_honest_artifact_may_differ_in_harmless_ways(fork, project, propose):
+    shutil.rmtree(project.root / "runs")
+    propose.base = project.commit()
     fork.push()
     write("runs/refund/5.json")(fork.files)
     remove("README.md")(fork.files)

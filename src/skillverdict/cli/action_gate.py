@@ -64,7 +64,6 @@ def _from_artifact(
 ) -> tuple[Suite, Options]:
     """This run has secrets, so the pull request chooses neither the policy nor the bill."""
     from skillverdict.pipeline.fork import Artifact, AsUploaded
-    from skillverdict.pipeline.snapshot import Snapshot
 
     if not (event.follows_pull_request and event.head and event.base):
         raise UsageError("`pull-request-files` needs a `workflow_run` that follows a pull request")
@@ -75,7 +74,7 @@ def _from_artifact(
     artifact.require(config)
     suite = load_suite(config, workspace)
     base = AsUploaded(ApiCommit(api, event.base))
-    artifact.verify(suite, Snapshot(base, suite).suite())
+    artifact.verify(suite, base)
     return suite, options._replace(
         base=base,
         policy_from_base=True,

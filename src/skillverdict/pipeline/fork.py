@@ -90,17 +90,19 @@ class Artifact:
         if not config.exists():
             raise UsageError(f"the artifact does not hold {config}; upload the repository's root")
 
-    def verify(self, suite: Suite, base: Suite | None) -> None:
+    def verify(self, suite: Suite, base: Commit) -> None:
         """Nothing that the gate reads is left out or slipped in.
 
-        Only where the commit has no recording for a path may the artifact bring its own.
+        Only where neither commit has a recording for a path may the artifact bring its own.
         """
-        head, given = Snapshot(self.head, suite), Snapshot(self, suite)
-        policies = [suite, base] if base else [suite]
+        head, before, given = (Snapshot(each, suite) for each in (self.head, base, self))
+        policies = [each for each in (suite, before.suite()) if each]
         recordings = {p for each in policies for case in each.cases for p in case.trajectories}
-        committed = {pattern: found for pattern in recordings if (found := head.matching(pattern))}
+        committed = [p for p in recordings if head.matching(p) or before.matching(p)]
         # With their folders, where stamps and the files of sub-agents lie.
-        folders = {posixpath.dirname(path) for found in committed.values() for path in found}
+        folders = {
+            posixpath.dirname(path) for pattern in committed for path in head.matching(pattern)
+        }
         beside = [path for path in head.files if _lies_in(path, folders)]
         _refuse("omits a file of", {*_policy(head, policies), *beside} - given.files.keys())
 
