@@ -4,6 +4,7 @@ import re
 from typing import Any, Literal, NamedTuple
 
 from skillverdict.loads.envelopes import as_object
+from skillverdict.loads.pages import is_cut
 
 
 class Wrapper(NamedTuple):
@@ -61,10 +62,10 @@ INJECTIONS = (
 _RESULTS = (
     *INJECTIONS,
     # Gemini CLI
-    Wrapper("<activated_skill ", r".*+\s*<instructions>\n? *", "</instructions>"),
+    Wrapper("<activated_skill ", r"[^>]*>\s*<instructions>\n? *", "</instructions>"),
     # opencode
-    Wrapper("<skill_content ", r".*\n(?:# Skill: .*\n+)?", "\n" + BASE_DIRECTORY),
-    Wrapper("<skill_content ", r".*\n", "</skill_content>"),
+    Wrapper("<skill_content ", r"[^>]*>\n?(?:# Skill: .*\n+)?", "\n" + BASE_DIRECTORY),
+    Wrapper("<skill_content ", r"[^>]*>\n?", "</skill_content>"),
     Wrapper("## Skill: ", r".*\n+\*\*Base directory\*\*: .*\n+"),
     # OpenHands
     Wrapper(
@@ -81,8 +82,8 @@ _OPENINGS = tuple(wrapper.opening for wrapper in _RESULTS)
 # Where a trailer starts, and a pattern for all of it. Strands has two, OpenHands one.
 _TRAILERS = (
     ("\n\nAvailable resources:\n", r"(?:  (?:(?:scripts|references|assets)/|\.\.\. ).*\n?)+"),
-    ("\n\n---\n", r"(?=.)(?:Allowed tools: .*\n?)?(?:Compatibility: .*\n?)?(?:Location: .*\.md)?"),
-    ("\n\n---\nThis skill is located at ", r".*"),
+    ("\n---\n", r"(?=.)(?:Allowed tools: .*\n?)?(?:Compatibility: .*\n?)?(?:Location: .*\.md)?"),
+    ("\n---\nThis skill is located at ", r".*"),
 )
 _REMINDER = ("<system-reminder>", "</system-reminder>")
 
@@ -111,6 +112,8 @@ def unwrap(text: str, wrappers: tuple[Wrapper, ...]) -> Unwrapped | None:
     for opening, head_pattern, closing in wrappers:
         if text.startswith(opening) and (head := re.match(head_pattern, text)):
             end = text.rfind(closing, head.end()) if closing else len(text)
+            if end < 0 and is_cut(text):
+                end = len(text)
             if end >= 0:
                 named = head.groupdict()
                 rest = text[end + len(closing) :]
@@ -122,12 +125,13 @@ def unwrap(text: str, wrappers: tuple[Wrapper, ...]) -> Unwrapped | None:
 
 def instructions(text: str) -> str:
     """The text without any harness's wrapper or trailer."""
+    text = text.replace("\r\n", "\n")
     if text.startswith(_OPENINGS) and (found := unwrap(text, _RESULTS)):
         return found.body
     for start, pattern in _TRAILERS:
         body, found_start, trailer = text.rpartition(start)
         if found_start and re.fullmatch(pattern, trailer.rstrip("\n")):
-            text = body
+            text = body.removesuffix("\n")
     return text
 
 
@@ -167,7 +171,7 @@ def answer_of(output: str | None) -> Answer:
             if promise := re.match(pattern, output):
                 return Answer("promised", skill=promise.groupdict().get("skill"))
     body = instructions(output)
-    bare = len(body) == len(output)
+    bare = body == output.replace("\r\n", "\n") and "instructions" not in fields
     if bare and "\n\n" not in body.strip() and re.match(_REFUSALS, body):
         return Answer("refused")
     return Answer("given", body) if body.strip() or not bare else Answer("unclear")

@@ -11,9 +11,11 @@ _LIST_HEADINGS = (
     "### Available skills",
     "**Available Skills:**",
 )
-_ENTRY = r"(?m)^- (\*\*[^*\n]+\*\*|[a-z0-9][\w./-]*(?::[\w./-]+)*)(?:: ?|$)"
+_ENTRY = r"(?m)^- (\*\*[^*\n]+\*\*|[a-z0-9][\w./-]*(?::[\w./-]+)*)(?: \([\w.:-]+\))?(?:: ?|$)"
 _LIST_END = r"\n(?:#|</|\n\*\*)"
-_NOTES = r"\n  -> |\((?:file|License|Compatibility): "
+_NOTES = (
+    r"\n  -> |\((?:file|License|Compatibility): (?:(?!\(file: ).){0,999}\)(?=\n  -> |\n\n|\n?\Z)"
+)
 """What harnesses add to a description."""
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'", "#x27": "'", "#39": "'"}
 _NAMES_IN_A_REFUSAL = "Available skills: "
@@ -57,7 +59,7 @@ def _listed(text: str) -> list[Offer]:
     """A Markdown list, in which a description may run over several lines or paragraphs."""
     _, *parts = re.split(_ENTRY, re.split(_LIST_END, text, maxsplit=1)[0])
     names, descriptions = parts[::2], parts[1::2]
-    if descriptions:
+    if descriptions and not re.search(_NOTES, descriptions[-1]):
         descriptions[-1] = descriptions[-1].partition("\n\n")[0]
     return [
         Offer(skill_named(name.strip("*")), re.split(_NOTES, description)[0].strip() or None)

@@ -5,6 +5,7 @@ import json
 import re
 from typing import Any
 
+from skillverdict.loads.pages import lines_of, unnumbered
 from skillverdict.loads.tools import COMMAND_KEYS, Kind, argument
 from skillverdict.model.trajectory import Call, Event
 
@@ -23,21 +24,23 @@ _FAILURE_WORDING = (
 _SHELLS = ("shell", "poll")
 _ERROR = "Error: "
 _UNTRUSTED = ("<untrusted_context>\n", "\n</untrusted_context>")
-_OPENINGS = (*_FAILURE_WORDING, _ERROR, _UNTRUSTED[0], "{")
-_FAILURE_KEYS = r"""["'](?:error|isError|is_error|success)["'] ?:"""
+_TOO_LARGE = ("Output too large. Showing first ", "Tool result too large, the result of ")
+_OPENINGS = (*_FAILURE_WORDING, _ERROR, _UNTRUSTED[0], *_TOO_LARGE, "{")
+_FAILURE_KEYS = r"""["'](?:error["']|(?:isError|is_error|success)["'] ?:)"""
+_EXPLANATIONS = {"error_message", "message", "stderr"}
 _END = 400
 """How much of either end of a result is searched for a wrapper."""
 
 # A head and a tail, either of which may hold the exit code.
 _SHELL_WRAPPERS = (
     # Codex and OpenAI Agents
-    (r"(?:Chunk ID: .*\n)?(?:Exit code: (?P<code>-?\d+)\n)?Wall time: .*\n"
-     r"(?:Process exited with code (?P<status>-?\d+)\n|Process running with .*\n)?"
-     r"(?:(?:Original token count|Total output lines): .*\n)*Output:\n?", ""),
+    (r"(?:(?:Exit code:|Process exited with code) (?P<code>-?\d+)\n|Process running with .*\n"
+     r"|(?:Chunk ID|Wall time|Original token count|Total output lines): .*\n)+Output:\n?", ""),
     # Gemini CLI
     (r"(?:Command: .*\nDirectory: .*\n)?Output: (?:\(empty\))?",
-     r"(?:\nError: .*)?(?:\nExit Code: (?P<code>-?\d+))?(?:\n(?:Signal|Background PIDs): .*)*"
-     r"\nProcess Group PGID: .*"),
+     r"(?:\nError: .*)?"
+     r"(?:\nExit Code: (?P<code>-?\d+)|\n(?:Signal|Background PIDs|Process Group PGID): .*)+"),
+    (r"Command exited with code: (?P<code>-?\d+)\Z", ""),
     # Deep Agents
     ("", r"\n*\[Command (?:succeeded|failed) with exit code (?P<code>-?\d+)\]"
          r"(?P<keep>\n\[Output was truncated.*\])?"),
@@ -62,9 +65,11 @@ def opened(call: Call, kind: Kind) -> Call:
     """The call with its real output and status. An ordinary result costs one look at its start."""
     output = call.output
     if output is not None and output.startswith(_OPENINGS):
+        if output.startswith(_TOO_LARGE):
+            output = _preview(output)
         if output.startswith(_UNTRUSTED[0]):
             output = output.removeprefix(_UNTRUSTED[0]).removesuffix(_UNTRUSTED[1])
-            call = call._replace(output=output)
+        call = call._replace(output=output)
         if kind not in _SHELLS and call.status == "ok" and _reports_failure(output, kind):
             return call._replace(status="failed")
         if kind in ("reader", "lister"):
@@ -72,6 +77,13 @@ def opened(call: Call, kind: Kind) -> Call:
             texts = (text for key in _CONTENT_KEYS if isinstance(text := fields.get(key), str))
             return call._replace(output=next(texts, output))
     return _opened_shell(call) if kind in _SHELLS else call
+
+
+def _preview(output: str) -> str:
+    """What is shown of a result that was moved to a file. Deep Agents numbers its lines."""
+    if output.startswith(_TOO_LARGE[1]) and (first := re.search(r"(?m)^ *1(?:\t|  )", output)):
+        return "\n".join(text for _, text in unnumbered(lines_of(output[first.start() :])))
+    return output.partition("\n")[2]
 
 
 def still_running(event: Event) -> str | None:
@@ -101,7 +113,9 @@ def _reports_failure(output: str, kind: Kind) -> bool:
         return False
     fields = as_object(output)
     flagged = fields.get("error") or fields.get("isError") or fields.get("is_error")
-    return bool(flagged) or fields.get("success") is False
+    # A bare `status` may be what the tool looked up, such as that of a build.
+    explained = fields.get("status") == "error" and fields.keys() & _EXPLANATIONS
+    return bool(flagged or explained) or fields.get("success") is False
 
 
 def _opened_shell(call: Call) -> Call:
@@ -133,7 +147,7 @@ def _without_wrapper(call: Call, output: str) -> Call:
         if tail := re.search(rf"{tail_pattern}\s*\Z", output[end:]):
             found = head.groupdict() | tail.groupdict()
             text = output[head.end() : end + tail.start()] + (found.get("keep") or "")
-            return _finished(call, text, found.get("code") or found.get("status"))
+            return _finished(call, text, found.get("code"))
     return call
 
 
@@ -173,7 +187,7 @@ def _from_echoed(call: Call, output: str, commands: list[Any]) -> Call:
         status = re.search(r"\nexit code: (-?\d+)\n?\Z", text)
         code = status[1] if status else "0"
         shown = text[: status.start()] if status else text
-        texts[index] = re.sub(r"\n+stderr:\n", "\n", shown).removeprefix("\n")
+        texts[index] = re.sub(r"(?<!\n)\n+stderr:\n", "\n", shown).removeprefix("\n")
     return _finished(call, _joined(texts), code)
 
 

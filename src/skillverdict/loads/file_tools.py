@@ -22,7 +22,7 @@ _HEADS = (
 )
 # What follows numbered lines when the file goes on, and when it does not.
 _MORE = r"(?i)showing lines|more lines|truncated|capped|to continue|next offset"
-_NO_MORE = r"End of file"
+_NO_MORE = r"End of file|lines \d+-(\d+) of \1\b"
 _UNCHANGED = ("File unchanged since last read", "<system-reminder>", "[File ", "System reminder: ")
 """Results that stand in for the text: it is empty, or the agent has it already."""
 _FILE_HEADER = r"(?m)^(?:--- (.+) ---\n\n?|Content of (.+):\n|(?:---\n)?([^\s/]*/\S+):\n)"
@@ -108,8 +108,6 @@ def _pages(call: Call, text: str, first: int, limit: int | None) -> list[Page]:
     count = numbered[-1] + 1
     if re.search(_NO_MORE, trailer):
         limit = None
-    elif re.search(_MORE, trailer):
+    elif re.search(_MORE, trailer) or count == tools.READ_LIMIT:
         limit = count
-    else:
-        limit = limit or tools.READ_LIMIT
     return pages_of("".join(f"{line}\n" for _, line in lines[:count]), max(start, 1), limit)

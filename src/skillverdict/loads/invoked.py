@@ -32,6 +32,10 @@ def invocations(run: Run) -> list[Invocation]:
 
             session = session or Session()
             found += _programs(position, call, session)
+        elif call.name.endswith("run_skill_script"):
+            script, given = (tools.argument(call, keys) for keys in (tools.SCRIPT_KEYS, ("args",)))
+            names = tuple(dict.fromkeys(_names(str(script), None)))
+            found.append(Invocation(position, names, None, tuple(_words(given)), status))
     return found
 
 
@@ -45,6 +49,12 @@ def _programs(position: int, call: Call, session: "Session") -> Iterator[Invocat
         # Any word of a command that cannot be followed may have been run.
         for word in dict.fromkeys(re.findall(r"[\w./@+-]+", tools.command_of(call))):
             yield Invocation(position, tuple(_names(word, None)), None, (), "unknown")
+
+
+def _words(arguments: object) -> Iterator[str]:
+    if isinstance(arguments, dict):
+        arguments = [word for name, value in arguments.items() for word in (f"--{name}", value)]
+    return map(str, arguments if isinstance(arguments, list) else ())
 
 
 def _names(typed: str, folder: str | None) -> Iterator[str]:

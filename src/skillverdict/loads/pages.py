@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from skillverdict.model.run import Excerpt
@@ -29,21 +30,26 @@ class Read(NamedTuple):
 
 NUMBER_SEPARATORS = ("\t", "→", ": ", ":", "| ", "|", " │ ", "  ")
 
-# What harnesses put in place of the output that they drop.
+_LONG_LINE = r"\.\.\. (?:\[truncated\]|\(line truncated to \d+ chars\))"
+# What harnesses put in place of the output that they drop. Most of it ends its line, unlike a
+# skill's sentence that quotes it.
 _CUT = (
-    r"\.\.\.\n\n\.\.\. \[truncated: \d+ chars removed\] \.\.\.\n\n\.\.\."
-    r"|…\d+ (?:tokens|chars|characters) truncated…"
+    r"(…\d+ (?:tokens|chars|characters) truncated…"
+    r"|<response clipped>"
+    r"|(?:\.\.\.\n\n\.\.\. \[truncated: \d+ chars removed\] \.\.\.\n\n\.\.\.)"
+    r"|\.\.\. \[(?:CONTENT )?TRUNCATED\b[^\]\n]{0,99}\]"
+    rf"|(?:{_LONG_LINE}"
     r"|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]"
     r"|\.\.\. ?\[[\d,]+ (?:lines|characters|chars) (?:truncated|omitted)\]"
-    r"|\.\.\. \[(?:CONTENT TRUNCATED|TRUNCATED|truncated)\b[^\]\n]{0,99}\]"
-    r"|\.\.\. \(line truncated to \d+ chars\)"
+    r"|\.\.\. \[truncated\b[^\]\n]{0,99}\]"
+    r"|\.\.\. \(truncated, \d+ total chars\)"
     r"|\.\.\. Output truncated at \d+ bytes"
     r"|\.\.\. ?(?:output|\d+ (?:lines|bytes)) truncated ?\.\.\."
     r"(?:\s*The tool call succeeded but (?s:.*))?"
     r"|\[Output (?:was )?truncated\b[^\]\n]{0,300}\]"
-    r"|<response clipped>"
     r"|^\.\.\.\n</persisted-output>"
     r"|^\[Stored references:\](?:\n.*)*"
+    r")(?=[. \r]*$))"
 )
 _CUT_WORDS = (
     "truncated",
@@ -71,14 +77,19 @@ def pages_of(text: str, first: int | None, limit: int | None, mixed: bool = Fals
     if len(parts) == 1:
         return [_uncut_page(text, first, limit, mixed)]
     pages = []
-    for index, part in enumerate(parts):
-        last = index == len(parts) - 1
-        # The line on either side of a cut may be a fragment.
-        lines = lines_of(part.lstrip(". \n") if index else part)[bool(index) :]
-        while not last and lines and not lines.pop().strip():
-            pass
+    cuts = [None, *parts[1::2], None]
+    for part, (before, after) in zip(parts[::2], pairwise(cuts), strict=True):
+        # The line on either side of a cut may be a fragment, unless one long line was shortened.
+        if before and not re.fullmatch(_LONG_LINE, before):
+            part = part.lstrip(". \n")
+        lines = lines_of(part)[bool(before) :]
+        if after and lines and re.fullmatch(_LONG_LINE, after):
+            lines[-1] = lines[-1][:-1]  # it may end in half an emoji
+        else:
+            while after and lines and not lines.pop().strip():
+                pass
         if any(lines):
-            pages.append(Page(lines, None if index else first, last and limit is None, mixed))
+            pages.append(Page(lines, None if before else first, not after and limit is None, mixed))
     return pages
 
 

@@ -47,13 +47,15 @@ PATH_KEYS = (
 COMMAND_KEYS = ("command", "cmd", "commands", "script")
 FOLDER_KEYS = ("workdir", "cwd", "work_dir", "dir_path", "directory", "working_directory")
 PROCESS_KEYS = ("session_id",)
+SCRIPT_KEYS = ("file_path", "script_name")
+"""Of `run_skill_script`, which runs a file that is bundled with a skill."""
 TASK_KEYS = ("subagent_type", "agent_type", "prompt")
 """`task` and `agent` are also names of business tools; these arguments mark a delegation."""
 
 SHELLS_THAT_KEEP_STATE = frozenset({"Bash", "bash", "terminal", "execute_bash", "powershell"})
 READERS_THAT_NUMBER_WITH_A_DOT = frozenset({"view"})
 READ_LIMIT = 2000
-"""The lines that a read tool returns when it is given no limit."""
+"""Where some read tools stop without saying so."""
 _FILE_OPENINGS = ("---", "1\t---", "     1\t---", "1: ---", '{"content": "---', '{"result": "---')
 """A tool of any name is a read tool when it answers a SKILL.md's path with a frontmatter."""
 _OFFSET_FROM_ZERO = frozenset({"read_file"})

@@ -57,7 +57,11 @@ def reads(script: Node, outcomes: dict[Program, Outcome], call: Call) -> list[Re
     found += [(view, Read(view.path, "failed")) for view in missed if not view.guessed]
     order = {id(piece): index for index, piece in enumerate(pieces)}
     found.sort(key=lambda pair: order[id(pair[0])])
-    return _attempted([(view, read) for view, read in found if read], errors, call)
+    result = _attempted([(view, read) for view, read in found if read], errors, call)
+    globs = (v for v in views if has_open_folder(v) and not (v.guessed or v.window.by_pattern))
+    if not whole and any(globs):  # the part that was cut may have named further skills
+        result.append(Read("*/SKILL.md", "loaded"))
+    return result
 
 
 def _views(pieces: list[Piece]) -> Iterator[View]:
