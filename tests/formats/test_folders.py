@@ -104,7 +104,7 @@ def test_a_missing_cut_or_damaged_side_file_is_a_gap(family):
     text = child.read_text()
     child.write_text(text[:-9])
     assert child.name in gaps(read_one(parent))
-    child.write_text(f"{text}oops\n{text}")
+    child.write_text(f"{text}oops}}\n{text}")
     assert "is unreadable: line" in gaps(read_one(parent))
     child.unlink()
     assert "sub-agent kid is missing" in gaps(read_one(parent))

@@ -94,7 +94,7 @@ def test_a_cut_off_last_line_is_a_gap(read, name, ending):
 @pytest.mark.parametrize("name", samples.LINE_FILES)
 @pytest.mark.parametrize(
     "damage",
-    [lambda line: line[:-1], lambda line: line[:9], lambda line: line[5:], lambda _: "oops"],
+    [lambda line: line[:-1], lambda line: line[:9], lambda line: line[5:], lambda line: line[-1:]],
 )
 def test_damage_before_the_last_line_is_refused_with_its_line(read, name, damage):
     lines = samples.text(name).splitlines()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from skillverdict.formats import sidefiles
-from skillverdict.formats.content import add_content
+from skillverdict.formats.content import add_content, text_of
 from skillverdict.formats.source import Source, array, optional_string, string
 from skillverdict.formats.timeline import NO_START, ONLY_A_PART, Role, Timeline, could_hold_call
 from skillverdict.model.trajectory import Trajectory
@@ -26,6 +26,7 @@ _HOUSEKEEPING_AGENTS = ("acompact", "aprompt_suggestion", "aside_question")
 def read(records: Iterator[Any], source: Source) -> Iterator[Trajectory]:
     sessions: dict[str | None, _Session] = {}
     by_record: dict[str, _Session] = {}
+    echoed: set[str | None] = {None}
     session = None
     for record in records:
         from_sdk = "type" not in record
@@ -33,6 +34,7 @@ def read(records: Iterator[Any], source: Source) -> Iterator[Trajectory]:
             record = _from_sdk(record)
         uuid = record.get("uuid")
         if record["type"] in _ECHOES or uuid in by_record:
+            echoed.add(uuid)
             continue
         id = record.get("session_id") or record.get("sessionId")
         # A resumed transcript changes its id, but its records still name their parents.
@@ -41,6 +43,11 @@ def read(records: Iterator[Any], source: Source) -> Iterator[Trajectory]:
             nameless = sessions.pop(None, None)
             session = sessions[id] = nameless or _Session(Timeline(source, "claude-code", "stream"))
             session.timeline.session = optional_string(id)
+        if "parentUuid" in record and not session.is_linked:
+            session.is_linked = True
+            parent = record["parentUuid"]
+            if not (parent in echoed or parent in by_record or record.get("isSidechain")):
+                session.timeline.gap(NO_START)
         if uuid:
             by_record[uuid] = session
         session.add(record, from_sdk)
@@ -53,7 +60,7 @@ def _from_sdk(message: dict[str, Any]) -> dict[str, Any]:
         kind = "assistant" if "model" in message else "user"
         injected = isinstance(message["content"], list)
         return {**message, "type": kind, "message": message, "isSynthetic": injected}
-    if "num_turns" in message:
+    if "num_turns" in message or "result" in message:
         return {**message, "type": "result"}
     if "subtype" in message:
         return {**message["data"], "type": "system", "subtype": message["subtype"]}
@@ -64,12 +71,14 @@ class _Session:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
         self.took_place = False
+        self.is_linked = False
+        """A transcript's records each name the one before, so the first must name none."""
         self._started = False
         self._replied = False
         self._compacted = False
         self._open_turns = 0
         self._last_answer: str | None = None
-        self._ended = False
+        self._ended = self._marks_turns = False
         self._echoes_prompts = False
         self._is_side_file = False
         self._running: set[str] = set()
@@ -109,9 +118,18 @@ class _Session:
         add_content(timeline, "harness" if broke_off else _role(record), message["content"])
         if timeline.agent is None:
             self._follow_turn(record, broke_off)
-        outcome = record.get("toolUseResult")
-        if isinstance(outcome, dict) and outcome.get("agentId"):
-            self._children.setdefault(outcome["agentId"], message["content"][0].get("tool_use_id"))
+        outcome = record.get("toolUseResult") or record.get("tool_use_result")
+        if isinstance(outcome, dict):
+            self._outcome(outcome, message["content"])
+
+    def _outcome(self, outcome: dict[str, Any], content: Any) -> None:
+        """What the harness knows of a result, beside its text."""
+        if outcome.get("agentId"):
+            self._children.setdefault(outcome["agentId"], content[0].get("tool_use_id"))
+        if isinstance(file := outcome.get("file"), dict) and file.get("truncatedByTokenCap"):
+            # The model is told so in a note of its own, which a stream leaves out.
+            id, text = content[0]["tool_use_id"], text_of(content[0]["content"])
+            self.timeline.result(id, f"{text}\n[Truncated: PARTIAL view]")
 
     def _follow_turn(self, record: dict[str, Any], broke_off: object) -> None:
         timeline, message = self.timeline, record["message"]
@@ -129,7 +147,7 @@ class _Session:
         if subtype == "init":
             self._started |= not self._replied
             self._open_turns += 1
-            self.took_place, self._ended = True, False
+            self.took_place, self._marks_turns, self._ended = True, True, False
             if "skills" in record:
                 self.timeline.offer((name, None) for name in array(record["skills"]))
         elif subtype == "compact_boundary":
@@ -140,10 +158,10 @@ class _Session:
             self._running.discard(record["task_id"])
 
     def _result(self, record: dict[str, Any]) -> None:
-        self.took_place = self._ended = True
+        self.took_place = self._marks_turns = self._ended = True
         self._open_turns -= 1
-        if record.get("is_error") or record["subtype"] != "success":
-            self.timeline.stopped(record.get("result") or record["subtype"])
+        if record.get("is_error") or record.get("subtype", "success") != "success":
+            self.timeline.stopped(record.get("result") or record.get("subtype"))
             self.timeline.answer = None
         else:
             self.timeline.answer = string(record.get("result") or self.timeline.answer or "")
@@ -161,13 +179,15 @@ class _Session:
 
     def finish(self) -> Trajectory:
         timeline = self.timeline
-        if timeline.format == "transcript":
+        # With no `init` or `result`, a prompt at the start shows that this is no stream.
+        prompted = any(event[0] == "user" for event in timeline.events[:1])
+        if timeline.format == "transcript" or (prompted and not self._marks_turns):
             return self._finish_transcript()
         if not timeline.events and not self._started:
             timeline.gap(
                 "this is only the result; record with --output-format stream-json --verbose"
             )
-        elif not self._started:
+        elif not (self._started or prompted):
             timeline.gap(NO_START)
         if self._ended and self._open_turns > 0 and not self._compacted:
             timeline.gap("an earlier turn ends before its final answer")
@@ -199,16 +219,16 @@ def _role(record: dict[str, Any]) -> Role:
 
 
 def _listed_skills(listing: dict[str, Any]) -> Iterator[tuple[str, str | None]]:
-    """Entries read `- name: description`. A long description is cut, and then proves nothing."""
+    """Entries read `- folder (name): description`. One that was cut short proves nothing."""
     names = dict.fromkeys(array(listing.get("names")))
     entries: dict[str, list[str]] = {name: [] for name in names}
     lines: list[str] = []
     for line in string(listing.get("content") or "").split("\n"):
-        entry = re.match(r"- (\S+?)(?:: |$)", line)
+        entry = re.match(r"- (\S+?)(?: \(.{1,99}?\))?(?:: |$)", line)
         if entry and (entry[1] in names or not names):
             lines = entries[entry[1]] = []
             line = line[entry.end() :]
         lines.append(line)
     for name, lines in entries.items():
-        description = "\n".join(lines).strip()
+        description = "\n".join(lines).strip().replace("&lt;", "<").replace("&gt;", ">")
         yield name, description if description and not description.endswith("…") else None

@@ -44,11 +44,12 @@ def _item(timeline: Timeline, item: dict[str, Any], *, completed: bool) -> None:
             timeline.say("assistant", item["text"])
     elif item["type"] not in _NOT_CALLS:
         name, arguments, output = _as_call(timeline, item)
-        if not timeline.awaits(item["id"]) or not completed:
-            timeline.call(name, arguments, item["id"])
+        id = item.get("id") or name
+        if not timeline.awaits(id) or not completed:
+            timeline.call(name, arguments, id)
         if completed and item.get("status") != "in_progress":
             failed = item.get("status", "completed") != "completed"
-            timeline.result(item["id"], output, failed=failed, exit_code=item.get("exit_code"))
+            timeline.result(id, output, failed=failed, exit_code=item.get("exit_code"))
 
 
 def _as_call(timeline: Timeline, item: dict[str, Any]) -> tuple[str, Any, str | None]:

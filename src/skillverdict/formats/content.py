@@ -118,12 +118,12 @@ def _call(timeline: Timeline, block: dict[str, Any]) -> None:
 
 def _converse_result(timeline: Timeline, block: dict[str, Any]) -> None:
     failed = block.get("status") not in ("success", None)
-    timeline.result(block["toolUseId"], text_of(block["content"]), failed=failed)
+    timeline.result(block.get("toolUseId"), text_of(block["content"]), failed=failed)
 
 
 def _anthropic_result(timeline: Timeline, block: dict[str, Any]) -> None:
     output = text_of(block.get("content"))
-    timeline.result(block["tool_use_id"], output, failed=block.get("is_error"))
+    timeline.result(block.get("tool_use_id"), output, failed=block.get("is_error"))
 
 
 def _gemini_result(timeline: Timeline, block: dict[str, Any]) -> None:

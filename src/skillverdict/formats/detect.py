@@ -34,10 +34,18 @@ def _snapshot(record: dict[str, Any]) -> bool:
     )
 
 
-def _message_list(record: dict[str, Any]) -> bool:
-    messages = record.get("messages")
-    first = messages[0] if messages and isinstance(messages, list) else None
-    return isinstance(first, dict) and any(test(first) for test in _MESSAGES)
+def _adk_event(record: dict[str, Any]) -> bool:
+    content = record.get("content")
+    return "author" in record and isinstance(content, dict) and "parts" in content
+
+
+def _holds(key: str, *tests: _Test) -> _Test:
+    def holds(record: dict[str, Any]) -> bool:
+        entries = record.get(key)
+        first = entries[0] if entries and isinstance(entries, list) else None
+        return isinstance(first, dict) and any(test(first) for test in tests)
+
+    return holds
 
 
 def _telemetry(record: dict[str, Any]) -> bool:
@@ -62,11 +70,12 @@ _MESSAGES = (
     _has("role", "tool_calls"),
     _has("lc", "kwargs"),
     _typed("human ai system tool", "data"),
-    _typed("human ai system tool", "content", "additional_kwargs"),
+    _typed("human ai", "content"),
+    _typed("system tool", "content", "additional_kwargs"),
     _typed("function_call function_call_output shell_call custom_tool_call", "call_id"),
 )
 _READERS: tuple[tuple[str, _Test], ...] = (
-    ("gemini_stream", _typed("init", "session_id")),
+    ("gemini_stream", _typed("init")),
     ("gemini_stream", _typed("message", "role", "timestamp")),
     ("gemini_stream", _typed("tool_use tool_result", "tool_id")),
     *(("messages", test) for test in _MESSAGES),
@@ -85,8 +94,11 @@ _READERS: tuple[tuple[str, _Test], ...] = (
     ("opencode", _has("info", "messages")),
     ("opencode", _has("type", "sessionID")),
     ("openhands", _has("kind", "source", "id")),
+    ("openhands", _starts("kind", "SystemPromptEvent MessageEvent ActionEvent")),
     ("adk", _has("events", "appName")),
     ("adk", _has("events", "app_name")),
+    ("adk", _holds("events", _adk_event)),
+    ("adk", _adk_event),
     ("adk", _has("author", "invocationId")),
     ("adk", _has("author", "invocation_id")),
     (
@@ -94,7 +106,7 @@ _READERS: tuple[tuple[str, _Test], ...] = (
         _starts("type", "session. user. assistant. tool. skill. pending_messages.", "data"),
     ),
     ("atif", _starts("schema_version", "ATIF", "steps")),
-    ("messages", _message_list),
+    ("messages", _holds("messages", *_MESSAGES)),
     (OPENTELEMETRY, _telemetry),
 )
 

@@ -75,7 +75,7 @@ class _Chat:
     def _content(self, message: dict[str, Any]) -> None:
         content = message.get("content") or ""
         parts = content if isinstance(content, list) else [content]
-        listed = {call["id"] for call in array(message.get("toolCalls"))}
+        listed = {call.get("id") for call in array(message.get("toolCalls"))}
         parts = [part for part in parts if not self._repeats(part, listed)]
         if message["type"] == "gemini":
             add_content(self.timeline, "assistant", parts)
@@ -92,7 +92,7 @@ class _Chat:
         return self.timeline.answered((part.get("functionResponse") or {}).get("id"))
 
     def _call(self, call: dict[str, Any]) -> None:
-        timeline, id = self.timeline, call["id"]
+        timeline, id = self.timeline, call.get("id") or call["name"]
         timeline.call(call["name"], call.get("args") or {}, id)
         if call.get("status") in _FINISHED:
             output, failed = _outcome(call.get("result"))

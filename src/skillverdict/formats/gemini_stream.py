@@ -13,6 +13,8 @@ _SUMMARISED = frozenset({
     "search_file_content", "web_fetch", "google_web_search",
 })  # fmt: skip
 _SHELL = "run_shell_command"
+_NO_ID = "call"
+"""Calls that share an id are answered in order."""
 
 
 def read(records: Iterator[Any], source: Source) -> Iterator[Trajectory]:
@@ -48,11 +50,12 @@ class _Stream:
         if kind == "message":
             timeline.say("user", record["content"])
         elif kind == "tool_use":
-            timeline.call(record["tool_name"], record.get("parameters") or {}, record["tool_id"])
+            id = record.get("tool_id") or _NO_ID
+            timeline.call(record["tool_name"], record.get("parameters") or {}, id)
         elif kind == "tool_result":
             self._result(record)
         elif kind == "result":
-            if record["status"] != "success":
+            if record.get("status", "success") != "success":
                 timeline.stopped((record.get("error") or {}).get("message"))
         elif kind == "error" and record.get("severity") == "error":
             timeline.stopped(record.get("message"))
@@ -66,13 +69,14 @@ class _Stream:
             self._deltas.clear()
 
     def _result(self, record: dict[str, Any]) -> None:
-        call = self.timeline.find(record["tool_id"])
+        id = record.get("tool_id") or _NO_ID
+        call = self.timeline.find(id)
         failed, output = record["status"] != "success", record.get("output")
         if failed:
             output = output or (record.get("error") or {}).get("message")
         elif call and call.name != _SHELL and (call.name in _SUMMARISED or not output):
             output = None
-        self.timeline.result(record["tool_id"], output, failed=failed)
+        self.timeline.result(id, output, failed=failed)
 
     def finish(self) -> Trajectory:
         self._say_deltas()

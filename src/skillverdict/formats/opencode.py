@@ -32,13 +32,13 @@ def read(records: Iterator[Any], source: Source) -> Iterator[Trajectory]:
 
 
 def _export(export: dict[str, Any], source: Source) -> Trajectory:
-    session = _Session(Timeline(source, "opencode", "export", export["info"]["id"]))
+    session = _Session(Timeline(source, "opencode", "export", export["info"].get("id")))
     timeline = session.timeline
     if export["info"].get("parentID"):
         timeline.gap(ONLY_A_PART)
     for message in source.numbered("message", export["messages"]):
         info = message["info"]
-        role, session.ended = _ROLES[info["role"]], False
+        role, session.ended = _ROLES[info["role"]], None
         if role == "assistant" and info.get("summary"):
             role = "harness"
         for part in array(message["parts"]):
@@ -58,8 +58,9 @@ def _error_text(error: dict[str, Any]) -> Any:
 class _Session:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
-        self.ended = False
-        self._called = False
+        self.ended: bool | None = None
+        """None until a step says, which leaves it to the last text."""
+        self._in_step = self._called = False
 
     def add(self, part: dict[str, Any], role: Role) -> None:
         kind = part["type"]
@@ -67,11 +68,13 @@ class _Session:
             self.timeline.say("harness" if part.get("synthetic") else role, part["text"])
         elif kind == "tool":
             self._called = True
-            self._tool(part["tool"], part["callID"], part["state"])
+            self._tool(part["tool"], part.get("callID"), part["state"])
         elif kind == "step-start":
-            self.ended = self._called = False
+            self._in_step, self.ended, self._called = True, False, False
         elif kind == "step-finish":
-            self.ended = part.get("reason") not in _UNFINISHED
+            if not self._in_step and self.timeline.format == "run":
+                self.timeline.gap(f"a step's start is missing before {self.timeline.source.place}")
+            self._in_step, self.ended = False, part.get("reason") not in _UNFINISHED
             if part.get("reason") == "tool-calls" and not self._called:
                 self.timeline.gap(f"a step's calls are missing before {self.timeline.source.place}")
         elif kind not in _BOOKKEEPING:
@@ -81,8 +84,8 @@ class _Session:
         timeline, metadata = self.timeline, state.get("metadata") or {}
         timeline.call(name, state.get("input") or {}, id)
         if state["status"] == "completed":
-            timeline.result(id, state.get("output"), exit_code=metadata.get("exit"))
+            timeline.result(id or name, state.get("output"), exit_code=metadata.get("exit"))
         elif state["status"] == "error":
-            timeline.result(id, state.get("error"), failed=True)
+            timeline.result(id or name, state.get("error"), failed=True)
         if name == "task" and metadata.get("sessionId"):
             sidefiles.join(timeline, id, metadata["sessionId"])

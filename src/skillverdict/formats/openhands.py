@@ -73,7 +73,7 @@ def _add(timeline: Timeline, event: dict[str, Any]) -> None:
     elif kind == "ObservationEvent":
         _observation(timeline, event)
     elif kind in _REFUSALS:
-        timeline.result(event["tool_call_id"], event.get(_REFUSALS[kind]), failed=True)
+        timeline.result(event.get("tool_call_id"), event.get(_REFUSALS[kind]), failed=True)
     elif kind == "ConversationErrorEvent":
         timeline.stopped(event.get("detail") or event.get("code"))
     elif kind not in _BOOKKEEPING:
@@ -111,21 +111,24 @@ def _action(timeline: Timeline, event: dict[str, Any]) -> None:
     if event["tool_name"] == "finish" and event.get("action"):
         timeline.say("assistant", event["action"]["message"])
     else:
-        timeline.call(event["tool_name"], arguments, event["tool_call_id"])
+        timeline.call(event["tool_name"], arguments, event.get("tool_call_id"))
 
 
 def _observation(timeline: Timeline, event: dict[str, Any]) -> None:
-    if event["tool_name"] == "finish":
+    id = event.get("tool_call_id")
+    call = timeline.find(id)
+    tool = event.get("tool_name") or (call and call.name)
+    if tool == "finish" or event["observation"].get("kind") == "FinishObservation":
         return
     seen = event["observation"]
     code = seen.get("exit_code")
     still_running = code == -1
     timeline.result(
-        event["tool_call_id"],
+        id,
         text_of(seen.get("content")),
         failed=seen.get("is_error"),
         exit_code=None if still_running else code,
     )
     # The terminal keeps its directory, so where one command ended is where the next one starts.
-    if event["tool_name"] in ("terminal", "execute_bash"):
+    if tool in ("terminal", "execute_bash"):
         timeline.cwd = (seen.get("metadata") or {}).get("working_dir")

@@ -88,14 +88,19 @@ class Records:
 
     def _values(self, first: Any) -> Iterator[Any]:
         yield first
+        open_line = None
         for number, piece in self._pieces:
             self._source.place = f"{self._unit} {number}"
+            if open_line:  # a log line may quote a record, or a record may have lost its start
+                raise UnreadableRecording(f"line {open_line} is not valid JSON")
             if not isinstance(piece, Text):
                 yield piece
             elif piece.cut:
                 self._gaps.append(f"the file is cut off in line {number}")
-            elif not self._amid_text or _is_span(piece):
+            elif _is_span(piece) if self._amid_text else not _is_log(piece):
                 raise UnreadableRecording(f"line {number} {piece.fault or 'is not valid JSON'}")
+            elif not (self._amid_text or piece.text.rstrip(" \t").endswith("\n")):
+                open_line = number + piece.text.count("\n")
 
     def _in_batches(self, read: Reader, first: Any, name: str) -> Iterator[Trajectory]:
         """Each array is a recording of its own; records outside any array belong together."""
@@ -115,6 +120,13 @@ def _damage(number: int, piece: Text) -> str | None:
         if line.count("}") > line.count("{") or re.match(r'\s*"[^"]*":', line):
             return f"line {number + offset} is not valid JSON"
     return None
+
+
+def _is_log(piece: Text) -> bool:
+    """Whether it holds nothing that a piece of a record would."""
+    text = piece.text
+    balanced = text.count("{") == text.count("}")
+    return balanced and not piece.fault and not re.search(r'\A[",\]}]|":|\0', text)
 
 
 def _is_span(piece: Text) -> bool:

@@ -38,7 +38,8 @@ def _call(timeline: Timeline, item: dict[str, Any], id: Any) -> None:
         name = f"{namespace.removesuffix('__')}__{name}"
     arguments = next((item[key] for key in _ARGUMENT_KEYS if key in item), None)
     timeline.call(name, arguments_of(arguments), id)
-    if "call_id" not in item and item.get("status") != "in_progress":
+    hosted = "call_id" not in item and item["type"] not in ("function_call", "custom_tool_call")
+    if hosted and item.get("status") != "in_progress":
         # The service ran this tool itself, so no output item follows.
         outcome = item.get("error") or item.get("output") or item.get("outputs")
         failed = item.get("error") or item.get("status") == "failed"

@@ -56,6 +56,7 @@ class Timeline:
         self.side_files: dict[str, Path] | None = None
         self._gaps: dict[str, None] = {}
         self._waiting: dict[str, deque[int]] = {}
+        self._without_id: deque[str] = deque()
         self._latest: dict[str, int] = {}
         self._inserts: dict[int, list[Event]] = {}
 
@@ -80,6 +81,8 @@ class Timeline:
         waiting = self._waiting.setdefault(key, deque())
         if id and waiting and self.events[waiting[-1]][:2] == (name, arguments):
             return  # announced a second time
+        if id is None:
+            self._without_id.append(name)
         self._latest[key] = len(self.events)
         waiting.append(len(self.events))
         place, cwd = self.source.place, optional_string(self.cwd)
@@ -92,7 +95,9 @@ class Timeline:
     def result(
         self, key: Any, output: str | None, *, failed: object = False, exit_code: Any = None
     ) -> None:
-        """`key` is the call's id, or its name where it has none."""
+        """`key` is the call's id, or else its name. With neither, results come in order."""
+        while not key and self._without_id:
+            key = name if self.awaits(name := self._without_id.popleft()) else None
         waiting = self._waiting.get(key)
         index = waiting.popleft() if waiting else self._latest.get(key)
         if index is None:

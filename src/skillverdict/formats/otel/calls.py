@@ -11,6 +11,8 @@ from skillverdict.model.trajectory import Call, Message
 
 Key = tuple[str, ...]
 
+_POSITION = r"_\d{1,9}\Z"
+
 
 @dataclass(slots=True, eq=False)
 class Sightings:
@@ -73,7 +75,7 @@ class Calls:
             for key in keys:
                 self._unasked[key].append(seen)
                 self._to_run[key].append(seen)
-            self._latest[call.id or call.name] = seen
+            self._latest[_handle(call)] = seen
         commands = self._further_commands(seen)
         # A hook may have changed the arguments. But LangChain records a lone one without its name.
         own_input = not commands and (isinstance(call.input, dict) or seen.call.input is None)
@@ -101,11 +103,13 @@ class Calls:
             seen = self._by_id[keys[0]]
         else:
             seen = self._ask(self._ran_unasked(keys, call) or self._new(call, True), call, keys)
-        self._open.setdefault(call.id or call.name, deque()).append(seen)
+        self._open.setdefault(_handle(call), deque()).append(seen)
 
     def returned(self, result: Result) -> bool:
         """False if its call is nowhere to be found."""
         key = result.key or next(iter(self._open), "")
+        if key not in self._open and key not in self._latest:
+            key = re.sub(_POSITION, "", key)
         if waiting := self._open.get(key):
             seen: Sightings | None = waiting.popleft()
             if not waiting:
@@ -126,7 +130,7 @@ class Calls:
         if not isinstance(seen.call.input, dict) and call.input is not None:
             seen.call = seen.call._replace(input=call.input)
         self._asked[keys[0]].append(seen)
-        self._latest[call.id or call.name] = seen
+        self._latest[_handle(call)] = seen
         if _real_id(call):
             self._by_id[keys[0]] = seen
         for key in keys:
@@ -165,7 +169,12 @@ class Calls:
 def _real_id(call: Call) -> str | None:
     """Where a model gives no id, ADK makes one up from the tool's name and its position."""
     id = call.id
-    return None if not id or re.fullmatch(r"_\d+", id.removeprefix(call.name)) else id
+    return None if not id or re.match(_POSITION, id.removeprefix(call.name)) else id
+
+
+def _handle(call: Call) -> str:
+    """What its result is found by. A made-up id is no use, as the result's position can differ."""
+    return _real_id(call) or call.name
 
 
 def _may_be_same(key: Key, one: Call, other: Call) -> bool:
