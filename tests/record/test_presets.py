@@ -11,7 +11,7 @@ from skillverdict.pipeline.record.presets import PRESETS
 MAIN, CHILD = "aaaaaaaa-1111", "bbbbbbbb-2222"
 TOKEN = "ghp_" + "a1B2" * 9
 PROGRAM = """\
-import json, sys
+import json, os, sys
 from pathlib import Path
 script = json.loads(Path("script.json").read_text())
 with open("calls.log", "a") as log:
@@ -20,6 +20,9 @@ for name, text in script["files"].items():
     path = Path.home() / name
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
+if sys.argv[1] in ("skills", "debug"):
+    trusted = sys.argv[1] == "debug" or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")
+    sys.exit(print(script["listing"] if trusted else "No skills discovered."))
 print(script["exports"].get(sys.argv[-1], script["stdout"]))
 """
 
@@ -118,14 +121,15 @@ def install(studio, project, monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     for preset in PRESETS.values():
         monkeypatch.delenv(preset.home_variable, raising=False)
+    monkeypatch.delenv("GEMINI_CLI_TRUST_WORKSPACE", raising=False)
 
-    def install(harness, *, saves=True, **case):
+    def install(harness, *, saves=True, listing="", added=(), **case):
         stdout, sessions = HARNESSES[harness]()
-        script = {"stdout": json.dumps(stdout), "files": {}, "exports": {}}
+        script = {"stdout": json.dumps(stdout), "files": {}, "exports": {}, "listing": listing}
         script["exports" if harness == "opencode" else "files"] = sessions if saves else {}
         project.write("script.json", script)
         project.write("stand-in.py", PROGRAM)
-        command = [sys.executable, "stand-in.py", "--model", "small"]
+        command = [sys.executable, "stand-in.py", "--model", "small", *added]
         case = studio.case(prompt="--help refund", **case)
         project.config(case, record={"harness": harness, "command": command})
 
@@ -161,13 +165,29 @@ def test_a_harness_that_saves_no_session_fails_the_run(studio, install):
     assert f"codex kept no file of session {MAIN}" in done.output
 
 
-def test_a_harness_that_would_offer_no_skill_is_pointed_out(studio, project, install):
-    install("gemini-cli")
-    output = studio.record().output
-    assert "ln -s ../skills .gemini/skills" in output
-    assert "--allowed-tools, activate_skill" in output
-    (project.root / ".agents/skills").mkdir(parents=True)
-    assert "ln -s" not in studio.record().output
+@pytest.mark.parametrize("harness", PRESETS)
+@pytest.mark.parametrize("case", [{"expect": ["shipping"]}, {"forbid": ["shipping"]}])
+def test_a_run_that_was_not_offered_the_cases_skill_fails(studio, install, harness, case):
+    install(harness, **case)
+    done = studio.record()
+    assert done.status == 1
+    assert "not offered shipping" in done.output
+    assert f"ln -s ../skills {PRESETS[harness].skill_folders[0]}" in done.output
+    assert studio.files() == []
+
+
+@pytest.mark.parametrize(
+    ("harness", "listing", "added", "status"),
+    [
+        ("opencode", '[{"name": "shipping"}]', (), 0),
+        ("gemini-cli", "shipping [Enabled]", ("--skip-trust",), 0),
+        ("gemini-cli", "shipping [Disabled]", ("--skip-trust",), 1),
+        ("gemini-cli", "shipping [Enabled]", (), 1),
+    ],
+)
+def test_the_harness_is_asked_which_skills_it_has(studio, install, harness, listing, added, status):
+    install(harness, listing=listing, added=added, forbid=["shipping"])
+    assert studio.record().status == status
 
 
 @pytest.mark.parametrize(

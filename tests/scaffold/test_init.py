@@ -66,7 +66,7 @@ def test_without_a_skill_nothing_is_written(project):
         (".opencode/skills", "CLAUDE.md", "opencode", ""),
         ("skills", ".claude-plugin/plugin.json", "claude-code", "claude --plugin-dir ."),
         (".agents/skills", ".codex/config.toml", "codex", ""),
-        ("a/b", "GEMINI.md", "gemini-cli", "gemini --skip-trust --allowed-tools activate_skill"),
+        ("a/b", "GEMINI.md", "gemini-cli", "gemini --skip-trust"),
     ],
 )
 def test_the_skills_and_the_harness_are_found(project, folder, marker, harness, command):

@@ -1,11 +1,11 @@
 """One run of the user's agent: a prompt goes in, and a recording comes out."""
 
-import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple, Protocol
 
 from skillverdict.config.settings import Recorder
@@ -40,7 +40,7 @@ def agent_for(recorder: Recorder, launcher: Launcher) -> Agent:
             f"`{program}` is not an installed program; install it, or set `record.command`"
         )
     if isinstance(agent, Harness):
-        agent.warm_up()
+        agent.list_skills()
     return agent
 
 
@@ -76,11 +76,17 @@ class Harness:
         self.launcher = launcher
         self.program, added = preset.split(command)
         self.command = (*self.program, *preset.arguments, *added)
+        self.skills: set[str] = set()
 
-    def warm_up(self) -> None:
-        if self.preset.warm_up:
-            with suppress(RunFailed):  # The runs will say what is wrong.
-                self.launcher.run([*self.program, *self.preset.warm_up], Path(os.devnull))
+    def list_skills(self) -> None:
+        """Also its first start, made alone, as parallel ones would collide."""
+        listing, trust = self.preset.listing, self.preset.trust
+        if not listing:
+            return
+        trusting = ("env", trust[1]) if trust and trust[0] in self.command else ()
+        with TemporaryDirectory() as scratch, suppress(RunFailed):  # The runs say what is wrong.
+            self.launcher.run([*trusting, *self.program, *listing], path := Path(scratch, "list"))
+            self.skills = set(re.findall(self.preset.listed, _text(path)))
 
     def run(self, prompt: str, scratch: Path) -> Take:
         self.launcher.run(self.command, scratch / "stdout", prompt)

@@ -11,7 +11,7 @@ from skillverdict.model.errors import UsageError
 from skillverdict.pipeline.evaluation import Evaluation
 from skillverdict.pipeline.options import Options
 from skillverdict.pipeline.record.destinations import Destinations
-from skillverdict.pipeline.record.presets import PRESETS, cautions
+from skillverdict.pipeline.record.presets import PRESETS
 from skillverdict.pipeline.scope import narrowed, shard_of
 from skillverdict.pipeline.trials import TrialReader
 from skillverdict.render.plain import listing
@@ -49,7 +49,6 @@ def plan(whole: Suite, options: Options, only_stale: bool) -> Plan:
     notes = list(_skipped(chosen.cases))
     if all(map(_obstacle, chosen.cases)):
         raise UsageError("\n".join(["no case can be recorded", *notes]))
-    notes += cautions(recorder, whole.workspace)
     suffix = ".jsonl" if recorder.harness and not PRESETS[recorder.harness].export else ".json"
     destinations = Destinations(whole.workspace, whole.cases, suffix)
     files = _files(whole, chosen, destinations)

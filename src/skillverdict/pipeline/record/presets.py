@@ -1,10 +1,9 @@
 """How each coding harness is run without a terminal, and where it keeps its fullest record.
 
-Each reads the prompt from standard input. None is given a permission that it would not have.
+Each reads the prompt from standard input. None is given a permission but to load skills.
 """
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -21,10 +20,12 @@ class Preset(NamedTuple):
     """The key under which standard output gives the session's id."""
     skill_folders: tuple[str, ...]
     """Where it looks for a project's skills."""
-    needs: tuple[str, ...] = ()
-    """Permissions without which it offers no skill. Only the user's own config grants them."""
-    warm_up: tuple[str, ...] = ()
-    """Arguments for a first start on its own, where parallel first starts would collide."""
+    listing: tuple[str, ...] = ()
+    """Arguments that print the skills it finds, for a harness whose recordings do not say."""
+    listed: str = ""
+    """A pattern for each name in that list."""
+    trust: tuple[str, str] | None = None
+    """The option by which a user trusts the folder, and the variable that means the same."""
     export: tuple[str, ...] = ()
     """Arguments that print a session, given its id. Without them it is a file, found as follows."""
     home_variable: str = ""
@@ -43,6 +44,12 @@ class Preset(NamedTuple):
         if end and named:
             end = max(end, named[0])
         return list(command[:end]) or [self.program], list(command[end:])
+
+    @property
+    def advice(self) -> str:
+        place = self.skill_folders[0]
+        link = f"mkdir -p {Path(place).parent} && ln -s ../skills {place}"
+        return f"{self.program} looks for skills in {place}; to link them there: {link}"
 
     def files(self, pattern: str, session: str) -> list[Path]:
         home = Path(os.environ.get(self.home_variable) or self.home).expanduser()
@@ -72,10 +79,13 @@ PRESETS = {
     ),
     "gemini-cli": Preset(
         "gemini",
-        ("--output-format", "stream-json"),
+        # With nobody to ask, it hides every tool that would need approval.
+        ("--output-format", "stream-json", "--allowed-tools", "activate_skill"),
         session_key="session_id",
         skill_folders=(".gemini/skills", ".agents/skills"),
-        needs=("--skip-trust", "--allowed-tools", "activate_skill"),
+        listing=("skills", "list"),
+        listed=r"(?m)^(\S+) \[Enabled\]",
+        trust=("--skip-trust", "GEMINI_CLI_TRUST_WORKSPACE=true"),
         home_variable="GEMINI_CLI_HOME",
         session_file=".gemini/tmp/*/chats/session-*-{short}.jsonl",
         side_files=".gemini/tmp/*/chats/{id}/**/*.jsonl",
@@ -85,7 +95,8 @@ PRESETS = {
         ("run", "--format", "json"),
         session_key="sessionID",
         skill_folders=(".opencode/skills", ".agents/skills", ".claude/skills"),
-        warm_up=("session", "list"),
+        listing=("debug", "skill"),
+        listed=r'"name": *"([^"]+)"',
         export=("export",),
         child_key="sessionId",
     ),
@@ -93,24 +104,9 @@ PRESETS = {
 
 
 def cautions(recorder: Recorder, workspace: Workspace) -> Iterator[str]:
-    """Why the harness might not offer the skills, which would waste every run."""
-    if not recorder.harness:
-        return
-    preset = PRESETS[recorder.harness]
-    added = preset.split(recorder.command)[1]
-    above = [f for f in workspace.folder.parents if f.is_relative_to(workspace.root)]
-    places = (f / name for f in (workspace.folder, *above) for name in preset.skill_folders)
-    if not any(place.is_dir() for place in places) and "--plugin-dir" not in " ".join(added):
-        place = preset.skill_folders[0]
-        link = f"mkdir -p {Path(place).parent} && ln -s ../skills {place}"
-        yield (
-            f"{recorder.harness} looks for skills in {place}, which does not exist. "
-            f"Unless it gets them another way, link them there, as in: {link}"
-        )
-    if preset.needs and not any(
-        re.match("--(allowed-tools|policy|approval|yolo)|-y", w) for w in added
-    ):
-        yield (
-            f"{recorder.harness} offers no skill unless it may load one. If its own settings do "
-            f"not allow that, set `command: [{', '.join((preset.program, *preset.needs))}]`."
-        )
+    """A guess from the folders alone, for before the harness is ever started."""
+    if preset := PRESETS.get(recorder.harness or ""):
+        above = [f for f in workspace.folder.parents if f.is_relative_to(workspace.root)]
+        places = (f / name for f in (workspace.folder, *above) for name in preset.skill_folders)
+        if not any(map(Path.is_dir, places)) and "--plugin-dir" not in recorder.command:
+            yield preset.advice

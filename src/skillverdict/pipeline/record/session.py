@@ -15,11 +15,12 @@ from skillverdict.model.errors import UsageError
 from skillverdict.model.run import Run
 from skillverdict.pipeline.evaluation import Evaluation
 from skillverdict.pipeline.record import store
-from skillverdict.pipeline.record.agent import Agent, Take, agent_for
+from skillverdict.pipeline.record.agent import Agent, Harness, Take, agent_for
 from skillverdict.pipeline.record.masking import Masker
 from skillverdict.pipeline.record.plan import Job, Plan
 from skillverdict.pipeline.record.process import Launcher, RunFailed
 from skillverdict.pipeline.trials import interpret, trial
+from skillverdict.render.plain import listing
 from skillverdict.safety.text import clip
 
 
@@ -81,6 +82,8 @@ class Session:
         try:
             with TemporaryDirectory(prefix="skillverdict-", ignore_cleanup_errors=True) as scratch:
                 take, run = self._verified(job.case, agent.run(prompt, Path(scratch)))
+            if isinstance(agent, Harness):
+                self._require_offer(agent, job.case, run)
             store.save(path, take, stamp)
         except (RunFailed, UsageError, OSError) as error:
             unreadable = "its output cannot be read: " * isinstance(error, UsageError)
@@ -90,6 +93,21 @@ class Session:
             return Recorded(shown, failure)
         record = trial(job.case, shown, run).record
         return Recorded(shown, None, record.loaded, record.gaps)
+
+    def _require_offer(self, harness: Harness, case: Case, run: Run) -> None:
+        """Leaving a skill alone proves nothing if the agent could not have loaded it."""
+        catalog = self.suite.catalog
+        recorded = (offer.name for offer in run.trajectory.catalog or ())
+        loaded = (load.skill for load in run.loaded())
+        seen = set(map(catalog.canonical, (*harness.skills, *recorded, *loaded)))
+        own = {skill.name for skill in catalog if skill.offered}
+        missing = own.intersection(case.forbid) - seen
+        choice = own.intersection(case.wanted) if case.wanted else own
+        if choice.isdisjoint(seen):
+            missing |= choice
+        if missing:
+            names = listing(sorted(missing))
+            raise RunFailed(f"the agent was not offered {names}. {harness.preset.advice}")
 
     def _verified(self, case: Case, take: Take) -> tuple[Take, Run]:
         run, mask = self._read(take), self.masker.recording

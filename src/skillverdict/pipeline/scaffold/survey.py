@@ -98,7 +98,7 @@ def _likely_harnesses(
 def _recorder(harness: str | None, workspace: Workspace) -> Recorder | None:
     if harness not in PRESETS:
         return None
-    added = PRESETS[harness].needs
+    added: tuple[str, ...] = (PRESETS[harness].trust or ())[:1]
     if harness == "claude-code" and (workspace.root / ".claude-plugin/plugin.json").exists():
         added = ("--plugin-dir", from_config(workspace, workspace.root))
     command = (PRESETS[harness].program, *added) if added else ()
