@@ -1,6 +1,9 @@
 """`skillverdict check`: the gate."""
 
+import os
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -14,11 +17,37 @@ from skillverdict.model.report import EXIT_STATUS, Report
 from skillverdict.pipeline import outputs
 from skillverdict.pipeline.check import check
 from skillverdict.pipeline.options import Options
+from skillverdict.pipeline.stored import REPORT
 from skillverdict.render.terminal import terminal
 from skillverdict.safety.text import count
 
 
-@click.command("check")
+class Gate(click.Command):
+    """First removes the last run's report, even if the command line is wrong."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            rest = super().parse_args(ctx, list(args))
+        except click.UsageError:
+            lenient = click.Context(self, resilient_parsing=True, ignore_unknown_options=True)
+            super().parse_args(lenient, args)
+            with suppress(UsageError):
+                _clear(**lenient.params)
+            raise
+        if not ctx.resilient_parsing:  # Set during shell completion.
+            _clear(**ctx.params)
+        return rest
+
+
+def _clear(out: Path, reports: Sequence[Path] | None = (), dry_run: bool = False, **_: Any) -> None:
+    report = Path(os.path.realpath(out / REPORT))
+    if any(report.is_relative_to(os.path.realpath(path)) for path in reports or ()):
+        raise UsageError("--out is among the shards' reports; choose another folder")
+    if not dry_run:
+        outputs.clear(out)
+
+
+@click.command("check", cls=Gate)
 @options.deciding
 @options.shard
 @options.spending
@@ -28,8 +57,6 @@ from skillverdict.safety.text import count
 @click.option("--dry-run", is_flag=True, help="Count judge calls and tokens. Gives no verdict.")
 def command(config: Path, out: Path, **flags: Any) -> None:
     """Check recorded runs against the config: the gate."""
-    if not flags["dry_run"]:
-        outputs.clear(out)
     suite = load_suite(config)
     report = check(suite, gate_options(suite, **flags))
     if flags["dry_run"]:
@@ -52,7 +79,11 @@ def gate_options(suite: Suite, base: str | None, no_judges: bool, **flags: Any) 
 
 def finish(report: Report, out: Path) -> NoReturn:
     outputs.write(report, out)
-    click.echo(terminal(report, str(out)))
+    try:
+        click.echo(terminal(report, str(out)))
+    except BrokenPipeError:
+        # `| head` has seen enough. Python would try the pipe again at exit, and change the status.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(EXIT_STATUS[report.verdict])
 
 

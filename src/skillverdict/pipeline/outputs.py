@@ -1,14 +1,16 @@
 """Writes the report's files."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
+from skillverdict.model.errors import UsageError
 from skillverdict.model.report import Report
 from skillverdict.pipeline.stored import REPORT, report_json
 from skillverdict.render.comment import comment
 from skillverdict.render.junit import junit
 from skillverdict.render.page import page
-from skillverdict.safety.files import write_whole
+from skillverdict.safety.files import drafts_of, write_whole
 
 DEFAULT_FOLDER = "skillverdict-report"
 _VIEWS: dict[str, Callable[[Report], str]] = {
@@ -21,17 +23,27 @@ FILES = (REPORT, *_VIEWS)
 
 def clear(folder: Path) -> None:
     """Called before anything can go wrong, so that an old report is never taken for this run's."""
-    for name in FILES:
-        (folder / name).unlink(missing_ok=True)
+    kept = []
+    for path in (each for name in FILES for each in (folder / name, *drafts_of(folder / name))):
+        try:
+            path.unlink(missing_ok=True)
+        except NotADirectoryError:
+            raise UsageError(f"{folder} is not a folder, so it cannot hold the report") from None
+        except OSError as error:
+            kept += [f"{path.name} ({error.strerror})"] * os.path.lexists(path)
+    if kept:
+        raise UsageError(f"{folder} keeps an earlier run's {', '.join(kept)}; nothing was written")
 
 
 def write(report: Report, folder: Path) -> None:
     """The report goes last: where it exists, the others are whole and belong to it."""
+    clear(folder)
     try:
-        clear(folder)
         for name, view in _VIEWS.items():
             write_whole(folder / name, view(report))
         write_whole(folder / REPORT, report_json(report))
-    except BaseException:
+    except BaseException as error:
         clear(folder)
+        if isinstance(error, OSError):
+            raise UsageError(f"no report was written to {folder}: {error.strerror}") from error
         raise

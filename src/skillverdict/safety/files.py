@@ -51,3 +51,8 @@ def write_whole(path: Path, content: str | bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def drafts_of(path: Path) -> list[Path]:
+    """What `write_whole` leaves when its process is killed."""
+    return list(path.parent.glob(f".{path.name}.*.tmp"))
