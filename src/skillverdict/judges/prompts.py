@@ -2,7 +2,7 @@
 
 import re
 
-_TAGS = r"(?i)<(?=\s*/?\s*(?:skill|steps|run|catalog|chosen|recorded)\b)"
+_TAGS = r"(?i)<(?=\s*+/?\s*+(?:skill|steps|run|catalog|chosen|recorded)\b)"
 
 
 def block(tag: str, text: str) -> str:

@@ -31,19 +31,33 @@ class Timeline:
 
     @cached_property
     def entries(self) -> dict[int, Entry]:
-        loads = {position: load for load in self.run.loaded() for position in load.events}
-        entries = {
-            position: _entry(event, loads.get(position))
-            for position, event in enumerate(self.run.trajectory.events, 1)
-            if not (isinstance(event, Message) and event.role == "system")
-        }
-        request = redact(self.request or "")
-        if request and not any(e.kind == "user" and request in e.text for e in entries.values()):
-            entries = {0: Entry("user", request), **entries}
-        answer = redact(self.run.trajectory.answer or "")
-        if answer and not any(e.kind == "assistant" and answer in e.text for e in entries.values()):
-            entries[len(self.run.trajectory.events) + 1] = Entry("assistant", answer)
-        return entries
+        return {position: self.entry(position) for position in self.positions}
+
+    @cached_property
+    def positions(self) -> list[int]:
+        """Those that have an entry. Redacting is slow, so the report asks for only a few."""
+        events, answer = self.run.trajectory.events, self.run.trajectory.answer
+        shown = [n for n, e in enumerate(events, 1) if not _is_from(e, "system")]
+        first = [0] * self._is_unsaid("user", self.request, shown)
+        last = [len(events) + 1] * self._is_unsaid("assistant", answer, shown[::-1])
+        return first + shown + last
+
+    def entry(self, position: int) -> Entry:
+        trajectory = self.run.trajectory
+        if position == 0:
+            return Entry("user", redact(self.request or ""))
+        if position > len(trajectory.events):
+            return Entry("assistant", redact(trajectory.answer or ""))
+        return _entry(trajectory.events[position - 1], self._loads.get(position))
+
+    @cached_property
+    def _loads(self) -> dict[int, SkillLoad]:
+        return {position: load for load in self.run.loaded() for position in load.events}
+
+    def _is_unsaid(self, role: str, text: str | None, positions: list[int]) -> bool:
+        events, wanted = self.run.trajectory.events, redact(text or "")
+        said = (self.entry(n) for n in positions if _is_from(events[n - 1], role))
+        return bool(wanted) and not any(e.kind == role and wanted in e.text for e in said)
 
     def text(self, result_limit: int | None = None, before: int | None = None) -> str:
         """Calls and messages are always whole. Only results are shortened, and that is marked."""
@@ -57,8 +71,14 @@ class Timeline:
         return block("run", self.text(result_limit, before))
 
     def place(self, position: int) -> str:
-        event = self.entries[position].event
-        return event.place if event else "the answer" if position else "the request"
+        events = self.run.trajectory.events
+        if position > len(events):
+            return "the answer"
+        return events[position - 1].place if position else "the request"
+
+
+def _is_from(event: Event, role: str) -> bool:
+    return isinstance(event, Message) and event.role == role
 
 
 def line(position: int, entry: Entry, result_limit: int | None = None) -> str:

@@ -16,9 +16,9 @@ def timeline_excerpt(timeline: Timeline, results: Sequence[Result]) -> tuple[Tim
     """Both ends of a long run, and every event that a result cites."""
     cited = {evidence.event for result in results for evidence in result.evidence}
     cited |= {e.event for result in results for step in result.steps for e in step.evidence}
-    positions = list(timeline.entries)
+    positions = timeline.positions
     kept = {*positions[:_EVENTS_AT_EACH_END], *positions[-_EVENTS_AT_EACH_END:], *cited}
-    return tuple(_event(n, timeline.entries[n], timeline.place(n)) for n in positions if n in kept)
+    return tuple(_event(n, timeline.entry(n), timeline.place(n)) for n in positions if n in kept)
 
 
 def _event(position: int, entry: Entry, place: str) -> TimelineEvent:

@@ -1,5 +1,6 @@
 """Narrows a suite to the cases, skills, shard and judges that were asked for."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
@@ -14,11 +15,9 @@ def narrowed(suite: Suite, options: Options) -> Suite:
     """Before sharding: the whole that the shards share."""
     cases = suite.cases
     if options.cases:
-        names = [case.name for case in cases]
-        for wanted in options.cases:
-            if not any(_is_named(name, wanted) for name in names):
-                raise UsageError(f"no case is named `{wanted}`{suggest(wanted, names)}")
-        cases = tuple(c for c in cases if any(_is_named(c.name, each) for each in options.cases))
+        names = dict.fromkeys(case.name for case in cases)
+        chosen = {name for wanted in options.cases for name in _named(wanted, names)}
+        cases = tuple(case for case in cases if case.name in chosen)
     if options.skills:
         skills = {suite.catalog.canonical(name) for name in options.skills}
         named = {skill for case in cases for skill in _skills_of(case)}
@@ -36,8 +35,14 @@ def shard_of(suite: Suite, shard: tuple[int, int] | None) -> Suite:
     return replace(suite, cases=suite.cases[shard[0] - 1 :: shard[1]]) if shard else suite
 
 
-def _is_named(name: str, wanted: str) -> bool:
-    return name == wanted or fnmatchcase(name, wanted)
+def _named(wanted: str, names: Collection[str]) -> list[str]:
+    """Only a glob goes through every name, because a program may ask for thousands of cases."""
+    found = [wanted] * (wanted in names)
+    if not set(wanted).isdisjoint("*?["):
+        found += (name for name in names if fnmatchcase(name, wanted))
+    if not found:
+        raise UsageError(f"no case is named `{wanted}`{suggest(wanted, names)}")
+    return found
 
 
 def _skills_of(case: Case) -> tuple[str, ...]:

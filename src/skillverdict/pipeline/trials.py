@@ -98,19 +98,19 @@ class Recording:
     def pick(self, pick: Pick | None) -> dict[str, Run]:
         if pick is None:
             return self.runs
-        choices = [set(self._index.get(pair, ())) for pair in pick.attributes.items()]
+        choices = [self._index.get(pair, set()) for pair in pick.attributes.items()]
         if pick.session:
             choices.append(
                 {x for each in pick.session for x in self._index.get((_SESSION, each), ())}
             )
         if pick.prompt:
-            choices.append(set(self._index.get((_PROMPT, " ".join(pick.prompt.split())), ())))
-        labels = set.intersection(*choices) if choices else self.runs
+            choices.append(self._index.get((_PROMPT, " ".join(pick.prompt.split())), set()))
+        labels = set.intersection(*sorted(choices, key=len)) if choices else self.runs
         return {label: self.runs[label] for label in sorted(labels)}
 
     @cached_property
-    def _index(self) -> dict[tuple[str, str | None], list[str]]:
-        index: dict[tuple[str, str | None], list[str]] = {}
+    def _index(self) -> dict[tuple[str, str | None], set[str]]:
+        index: dict[tuple[str, str | None], set[str]] = {}
         for label, (trajectory, _) in self.runs.items():
             request = " ".join((trajectory.request or "").split())
             for key in (
@@ -118,7 +118,7 @@ class Recording:
                 (_PROMPT, request),
                 *trajectory.attributes.items(),
             ):
-                index.setdefault(key, []).append(label)
+                index.setdefault(key, set()).add(label)
         return index
 
 

@@ -81,7 +81,7 @@ def launches(words: tuple[str, ...], fed: str | None) -> list[Launch]:
     if not set(options).isdisjoint(launcher.inert.split()):
         return []
     if launcher is _SHELL:
-        if rest and any(re.fullmatch(r"-[a-z]*c[a-z]*", option) for option in options):
+        if rest and any(re.fullmatch(r"-[abd-z]*c[a-z]*", option) for option in options):
             return [Launch(rest[1:], script=rest[0])]
         if fed and (not rest or "-s" in options):
             return [Launch(script=fed)]

@@ -38,7 +38,8 @@ class Stage(NamedTuple):
 
 def parse(command: str, windows: bool) -> Syntax:
     if windows or re.search(r"(?i)\\SKILL\.md", command):
-        command = re.sub(r"\\+(?=[\w.])", "/", command[:1] + command[1:].replace("\\\\", "\\"))
+        command = command[:1] + command[1:].replace("\\\\", "\\")
+        command = re.sub(r"(?<!\\)\\++(?=[\w.])", "/", command)
         command = re.sub(r"(?i)\| ?select ", "| Select-Object ", command)
         command = re.sub(r"(?m)(^|; ?)(?:\$(\w+) ?= ?|& )", _as_bash, command)
     if re.search(r"<<-? ?\w", command):

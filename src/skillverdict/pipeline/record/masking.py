@@ -7,7 +7,7 @@ from itertools import groupby
 
 from skillverdict.safety.text import MASK, redact
 
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _MEMBER = re.compile(rf"(?:(?P<key>{_STRING})\s*+:\s*+)?(?P<value>{_STRING})")
 _JSON_LINE = re.compile(r'\s*+(?:[{}"\]]|\[\s*+(?:[\[{"\]]|$))')
 _KEY_LINE = re.compile(r"[A-Za-z0-9+/]{64}")

@@ -23,6 +23,7 @@ from skillverdict.render.page.markup import (
 from skillverdict.render.table import LABELS, WORST_FIRST, Mark
 from skillverdict.safety.text import count
 
+MOST_CHARACTERS = 10_000_000
 _OPEN_CASES = 3
 _FOLDED_STEPS = '<details><summary class="source">Steps</summary><ul>{}</ul></details>'
 _STEP_MARKS: dict[StepStatus, Mark] = {
@@ -49,7 +50,7 @@ class Cases:
     def section(self) -> Html:
         marked = grouped(self.report.cases, self._mark)
         marks = [mark for mark in WORST_FIRST if mark in marked]
-        ordered = ((mark, case) for mark in marks for case in marked[mark])
+        ordered = [(mark, case) for mark in marks for case in marked[mark]]
         option = '<option value="{}">{}</option>'
         skills = (skill.name for skill in self.report.skills if skill.name and skill.tallies)
         return html(
@@ -60,8 +61,18 @@ class Cases:
             '<output class="quiet"></output></div>{}</section>',
             join(html(option, m, f"{LABELS[m].capitalize()} ({len(marked[m]):,})") for m in marks),
             join(html(option, _token(name), name) for name in skills),
-            join(self._case(case, mark, n < _OPEN_CASES) for n, (mark, case) in enumerate(ordered)),
+            join(self._as_many_as_fit(ordered)),
         )
+
+    def _as_many_as_fit(self, ordered: Sequence[tuple[Mark, CaseSummary]]) -> Iterator[Html]:
+        room = MOST_CHARACTERS
+        for number, (mark, case) in enumerate(ordered):
+            if room < 0:
+                rest = count(len(ordered) - number, "more case")
+                yield html("<p>Not shown or searched: {}. See report.json.</p>", rest)
+                return
+            yield (shown := self._case(case, mark, number < _OPEN_CASES))
+            room -= len(shown)
 
     def _mark(self, case: CaseSummary) -> Mark:
         spared = case.outcome == "pass" and any(r.standing for r in self._results[case.name])
