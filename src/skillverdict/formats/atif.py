@@ -20,7 +20,11 @@ def read(records: Iterator[Any], source: Source) -> Iterator[Trajectory]:
 def _trajectory(document: dict[str, Any], source: Source) -> Trajectory:
     timeline = Timeline(source, "atif", "atif", document.get("session_id"))
     embedded = {_id_of(each): each for each in array(document.get("subagent_trajectories"))}
+    last_id = None
     for step in source.numbered("step", document["steps"]):
+        if isinstance(last_id, int) and step.get("step_id") not in (None, last_id, last_id + 1):
+            timeline.gap(f"the step before {source.place} is missing")
+        last_id = step.get("step_id")
         if step["source"] == "agent":
             timeline.answer = None
         add_content(timeline, _ROLES[step["source"]], step.get("message"))

@@ -18,6 +18,8 @@ YAML_BYTES = 32 * MIB
 YAML_DEPTH = 50
 YAML_NODES = 2_000_000
 """With every alias expanded."""
+YAML_ALIAS_RATIO = 200
+"""Aliases may make a document this many times as long, up to YAML_BYTES."""
 
 SKILL_BYTES = 2 * MIB
 PATTERN_CHARS = 2_000
