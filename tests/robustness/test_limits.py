@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -178,6 +179,18 @@ def test_loops_of_links_are_walked_once(passing, capped, pattern):
     passing.config({"name": "only", "trajectories": pattern, "expect": ["refund"]})
     assert capped("check").returncode == 0
     assert len(json.loads(Path("skillverdict-report/report.json").read_text())["runs"]) == 2
+
+
+@pytest.mark.parametrize("pattern", ["a\0/*", "*/" * 2000 + "a"], ids=["NUL", "deep"])
+def test_a_path_that_no_file_can_have(project, pattern):
+    project.config({"name": "only", "trajectories": pattern, "expect": ["refund"]})
+    assert project.check().one("recording")["cause"] == "no-recording"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_that_is_not_utf8(passing):
+    passing.write(os.fsdecode(b"runs/only/caf\xe9.json"), GOOD)
+    assert passing.check().report["coverage"]["runs_read"] == 2
 
 
 def test_the_page_keeps_the_worst_cases_and_counts_the_rest(project, monkeypatch):

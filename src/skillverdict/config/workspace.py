@@ -32,15 +32,18 @@ class Workspace(NamedTuple):
         pattern = os.path.expanduser(pattern.replace("\\", "/"))  # noqa: PTH111
         if os.path.lexists(literal := self.folder / pattern):
             return [literal]
-        found = _matches(str(self.folder), pattern, set())
-        return [Path(name) for name in sorted(set(found))]
+        try:
+            return [Path(name) for name in sorted(set(_matches(str(self.folder), pattern, set())))]
+        except (ValueError, RecursionError):  # A NUL, or a thousand levels: no file has that path.
+            return []
 
     def relative(self, path: Path | str) -> str:
         text, prefix = os.path.normpath(path), f"{self.root}{os.sep}"
         inside = (
             text[len(prefix) :] if text.startswith(prefix) else os.path.relpath(text, self.root)
         )
-        return inside.replace(os.sep, "/")
+        # A file's name need not be UTF-8, but the report must be.
+        return inside.replace(os.sep, "/").encode(errors="backslashreplace").decode()
 
 
 def _matches(folder: str, pattern: str, seen: set[tuple[str, str]]) -> Iterator[str]:
