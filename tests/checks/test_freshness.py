@@ -147,3 +147,9 @@ def test_a_second_file_of_the_same_name_cannot_vouch_for_an_edit(project):
     project.write("skills/copy/SKILL.md", FILE)
     project.skill("refund", APPENDED)
     assert freshness(project, GOOD)["outcome"] == "fail"
+
+
+def test_a_skill_without_a_final_newline_may_run_into_the_next_output(project):
+    project.write(PATH, FILE.rstrip())
+    recording = run(shell(f"cat {PATH}; date", FILE.rstrip() + "Monday\n"))
+    assert freshness(project, recording)["outcome"] == "pass"

@@ -76,5 +76,6 @@ def test_a_slash_prompt_in_a_format_that_hides_it_is_undecided(project, case):
 
 def test_avoiding_a_skill_that_was_never_offered_proves_nothing(project):
     assert project.check_one(stream(["refund", "shipping"]), forbid="shipping").status == 0
+    assert project.check_one(stream(["bundled"]), expect=[]).status == 3
     outcome = project.check_one(stream(["refund"]), forbid="shipping")
     assert outcome.one("routing")["cause"] == "not-offered"

@@ -75,6 +75,8 @@ def test_a_rule_reads_tools_and_programs_alike(project, exchange):
         ),
         ({"call": "issue_refund", "when": {"call": "get_policy"}}, [FAILED_POLICY], "not_on_path"),
         ({"call": "alert", "when": {"result": "Timed out"}}, [FAILED_POLICY], "skipped"),
+        ({"call": "grep"}, [shell("grep -r TODO src", exit_code=1)], "covered"),
+        ({"call": "grep"}, [shell("grep -r TODO absent", exit_code=2)], "skipped"),
         ({"call": "twine upload"}, [shell("twine upload --help")], "skipped"),
         ({"call": "get_policy"}, [SUBAGENT], "undecided"),
         ({"call": "get_policy"}, [SUBAGENT, POLICY], "covered"),

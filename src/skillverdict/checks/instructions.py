@@ -69,7 +69,9 @@ def _matches(excerpt: Excerpt, skill: Skill, arguments: str | None) -> bool:
     received = "\n".join(instruction_lines(_instructions(excerpt)))
     current = "\n".join(instruction_lines(skill.body))
     if excerpt.mixed:
-        return f"\n{current}\n" in f"\n{received}\n"
+        # Without a final newline, the next command's output goes on in the last line.
+        end = "\n" if skill.text.endswith("\n") else ""
+        return f"\n{current}{end}" in f"\n{received}\n"
     if not excerpt.from_start:
         # A read can start inside the frontmatter, which is not compared.
         _, rule, rest = f"\n{received}\n".partition("\n---\n")

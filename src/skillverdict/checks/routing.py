@@ -93,13 +93,8 @@ class Routing:
             return self._unwanted(owed, attempt, "which this case forbids")
         if unknowable := self._unknowable(owed, f"no attempt at {skill} is recorded", [skill]):
             return unknowable
-        offers, known = self.run.trajectory.catalog, self.catalog.get(skill)
-        if offers and known and known.offered and all(offer.name != skill for offer in offers):
-            return owed.undecided(
-                "not-offered",
-                f"{skill} was not offered to the agent, so avoiding it proves nothing",
-                fix=f"Record the case again with {skill} installed.",
-            )
+        if vacuous := self._not_offered(owed, [skill]):
+            return vacuous
         return owed.passed(f"{skill} was not attempted{self._blind_spot}")
 
     def _nothing_else(self, owed: Obligation) -> Result:
@@ -112,8 +107,24 @@ class Routing:
                 return self._unwanted(owed, load, f"where {allowed} may load")
         seen = "no other skill was loaded" if wanted else "no skill was loaded"
         others = [name for name in self.catalog.names if name not in wanted]
-        return self._unknowable(owed, f"{seen} in what is recorded", others) or owed.passed(
-            seen + self._blind_spot
+        return (
+            self._unknowable(owed, f"{seen} in what is recorded", others)
+            or (None if wanted else self._not_offered(owed, others))
+            or owed.passed(seen + self._blind_spot)
+        )
+
+    def _not_offered(self, owed: Obligation, names: Sequence[str]) -> Result | None:
+        """An undecided result where the agent could not have chosen any of these skills."""
+        offers = self.run.trajectory.catalog
+        if not offers or any(offer.name in names for offer in offers):
+            return None
+        absent = [skill.name for skill in map(self.catalog.get, names) if skill and skill.offered]
+        if not absent:
+            return None
+        return owed.undecided(
+            "not-offered",
+            f"{absent[0]} was not offered to the agent, so avoiding it proves nothing",
+            fix=f"Record the case again with {absent[0]} installed.",
         )
 
     def _in_order(self, owed: Obligation, expected: Sequence[str]) -> Result:

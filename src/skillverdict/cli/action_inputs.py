@@ -72,15 +72,6 @@ _EXCLUSIVE = (
 )
 
 
-class _Mounted(Workspace):
-    """RUNNER_TEMP also holds other steps' secrets, which a link could pass off as a SKILL.md."""
-
-    def allows(self, path: Path) -> bool:
-        real = Path(os.path.realpath(path))
-        is_as_written = real == Path(os.path.normpath(path))
-        return super().allows(path) and (is_as_written or real.is_relative_to(self.root))
-
-
 class Inputs:
     """A bad input reads as None until `validate`, so that the good ones can report it."""
 
@@ -119,7 +110,7 @@ class Inputs:
         if self[name] is None:
             return None
         path: Path = self.root / self[name]
-        if self.mounts and not _Mounted(self.root, self.root, self.mounts).allows(path):
+        if self.mounts and not Workspace(self.root, self.root, self.mounts).allows(path):
             raise UsageError(
                 f"the input `{name}` leads outside the workspace; "
                 "it may name a path in RUNNER_TEMP, but not through a link"
@@ -148,7 +139,7 @@ class Inputs:
         path = root / self["config"]
         if not (files or self.mounts):
             return path, Workspace.around(path)
-        return path, _Mounted(path.parent.resolve(), root, (files,) if files else self.mounts)
+        return path, Workspace(path.parent.resolve(), root, (files,) if files else self.mounts)
 
     def relative(self, path: Path) -> str:
         """The container's paths mean nothing to other steps, or to a reader."""

@@ -13,7 +13,7 @@ class Workspace(NamedTuple):
     root: Path
     """The repository's root. Paths in the report are relative to it."""
     confined_to: tuple[Path, ...] = ()
-    """When set, no path or link may lead outside these folders."""
+    """When set, no path may lead outside these folders, and no link outside the root."""
 
     @classmethod
     def around(cls, config: Path) -> "Workspace":
@@ -25,6 +25,9 @@ class Workspace(NamedTuple):
         if not self.confined_to:
             return True
         real = Path(os.path.realpath(path))
+        # A runner's temporary folder also holds secrets, which a link could pass off as a skill.
+        if real != Path(os.path.normpath(path.absolute())) and not real.is_relative_to(self.root):
+            return False
         return any(real.is_relative_to(folder.resolve()) for folder in self.confined_to)
 
     def glob(self, pattern: str) -> list[Path]:

@@ -27,7 +27,7 @@ kind:
 - advice: a tip, preference, example or fact that nobody could be said to have skipped
 proof:
 - call: it is an action, done only if a tool call succeeds
-- attempt: it is an action whose failure is also a result, such as running tests
+- attempt: it is an action whose failure is also a result, such as running tests or searching
 - reply: it is about what the agent says, asks or concludes, so a message can show it"""
 
 CHECKLIST = f"""\

@@ -65,7 +65,9 @@ def coverage(report: Report) -> str:
 
 
 def provenance(report: Report) -> Iterator[str]:
-    """Who judged, what it cost, and what it was compared with."""
+    """Which commit it is about, who judged, what it cost, and what it was compared with."""
+    if report.blob_url:
+        yield f"Commit `{report.blob_url.rpartition('/')[2][:7]}`."
     for surface in report.surfaces[:10]:
         model = f" `{surface.model}`" if surface.model else ""
         advisory = "" if surface.blocking else ", advisory"

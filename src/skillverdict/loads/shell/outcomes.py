@@ -29,6 +29,8 @@ _OTHER_COMPLAINTS = (
     r"Traceback \(most recent call last\):\n  File \"([^\"\n]+)\"",
 )
 _STATUS = "$?"
+_ANSWER_WITH_1 = frozenset({"grep", "egrep", "fgrep", "rg", "diff", "cmp"})
+"""For these, exit code 1 means "no match" or "they differ", and a failure is 2."""
 
 
 class Outcome(NamedTuple):
@@ -50,7 +52,11 @@ def outcomes(script: Node, call: Call) -> dict[Program, Outcome]:
     # Without an exit code, a failed call may have been refused before anything ran.
     started = call.status == "ok" or call.exit_code is not None
     settling.settle(script, started or None, call.status == "ok")
-    return {program: settling.outcomes[program] for program in tree.programs(script)}
+    found = {program: settling.outcomes[program] for program in tree.programs(script)}
+    for program, outcome in found.items():
+        if outcome.ran and call.exit_code == 1 and program.name in _ANSWER_WITH_1:
+            found[program] = Outcome(True, None)
+    return found
 
 
 def _both(one: bool | None, other: bool | None) -> bool | None:
