@@ -84,7 +84,9 @@ def _report(report: dict[str, Any], source: Source) -> Iterator[Trajectory]:
             cases[key] = _case(case, source, "report"), []
         cases[key][1].extend(scores)
     for run, scores in cases.values():
-        yield run._replace(scores=tuple(scores))
+        # A task that crashed left no run, and only its rows say why.
+        crashes = [] if run.events else [row.reason for row in scores if row.score is None]
+        yield run._replace(scores=tuple(scores), gaps=(*crashes[:1], *run.gaps))
 
 
 def _scores(report: dict[str, Any], row: int, case: dict[str, Any]) -> Iterator[StoredScore]:

@@ -51,21 +51,18 @@ def _about_the_case(
         reason = f"{len(runs)} of {trials} trials were found"
         yield owed.undecided("too-few-trials", reason, fix="Record the missing trials.")
     elif not any(_tells_something(suite, result) for result in results):
-        yield _nothing_checked(owed, "case")
+        yield _nothing_checked(owed, runs[0])
     elif len(runs) > 1 and not case.is_production:
         # Nor may one trial ride on the others. In live traffic, many sessions need no skill.
         told = {r.run for r in results if r.outcome == "fail" or _tells_something(suite, r)}
-        yield from (
-            _nothing_checked(owed._replace(run=r.id), "run") for r in runs if r.id not in told
-        )
+        yield from (_nothing_checked(owed._replace(run=r.id), r) for r in runs if r.id not in told)
 
 
-def _nothing_checked(owed: Obligation, what: str) -> Result:
-    return owed.undecided(
-        "nothing-checked",
-        f"no routing rule, step rule or blocking judge decided anything about this {what}",
-        fix="Add `expect`, `forbid` or step rules for it.",
-    )
+def _nothing_checked(owed: Obligation, run: RunRecord) -> Result:
+    why = run.gaps[0] if run.gaps else None if run.loaded else "no skill loaded"
+    reason = "no routing rule, step rule or blocking judge decided anything"
+    fix = "Add `expect`, `forbid` or step rules for it. `pick` makes one run a case of its own."
+    return owed.undecided("nothing-checked", f"{reason}: {why}" if why else reason, fix=fix)
 
 
 def _tells_something(suite: Suite, result: Result) -> bool:

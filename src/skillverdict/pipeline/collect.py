@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from skillverdict.config.suite import Suite
 from skillverdict.model.report import RunRecord, Spend
 from skillverdict.model.result import Result
-from skillverdict.model.run import Run
 from skillverdict.model.skill import Skill
 from skillverdict.pipeline.evaluation import Evaluation
 from skillverdict.pipeline.options import Options
@@ -63,10 +62,6 @@ def gather(
         evaluations = _judged(evaluations, surfaces, options)
     runs, results = [], []
     for evaluation in evaluations:
-        if isinstance(run := evaluation.trial.run, Run) and run.trajectory.format == "report":
-            from skillverdict.pipeline.report_cases import on_its_own_merits
-
-            evaluation.results = on_its_own_merits(evaluation)
         runs.append(evaluation.record(options.keep_timelines))
         results += evaluation.results
     if surfaces is None:
