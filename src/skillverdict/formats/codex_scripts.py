@@ -21,7 +21,7 @@ SHELL = "exec_command"
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`(?:[^`\\]|\\.)*+`?)"""
 _TOOL_OR_STRING = rf"""(?s)\btools(?:\.(\w+)|\[["'](\w+)["']\])|{_STRING}|//[^\n]*+"""
 _COMMAND = rf"""(?s)\s*\(\s*\{{[^{{}}]{{0,400}}?\bcmd["']?\s*:\s*({_STRING})\s*[,}}]"""
-_HEADER = r"Script (\w+)[^\n]*\n(?:Wall time[^\n]*\n)?(?:Output:\n?)?"
+_HEADER = r"Script (\w++)[^\n]*\n(?:Wall time[^\n]*\n)?(?:Output:\n?)?"
 _MAX_COMPARED = 200
 
 
