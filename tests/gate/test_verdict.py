@@ -185,6 +185,11 @@ def test_an_old_stale_recording_does_not_hide_a_further_edit(project):
     assert against_baseline(project, stale, stale, edit).status == 1
 
 
+def test_the_last_report_can_be_the_baseline(project):
+    project.check_one(GOOD, expect="refund")
+    assert project.check("--baseline", "skillverdict-report/report.json").report["changes"] == []
+
+
 @pytest.mark.parametrize("content", ["", "{}", '{"version": 2}', "[1]"])
 def test_a_baseline_that_cannot_be_read_is_an_error(project, content):
     project.check_one(GOOD, expect="refund")

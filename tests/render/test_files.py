@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from project import GOOD, NO_SKILL
 from render.reports import hostile, hostile_text, saved
+from skillverdict.model.errors import UsageError
 from skillverdict.pipeline import outputs
 from skillverdict.render.comment import comment
 from skillverdict.render.junit import junit
@@ -71,10 +72,10 @@ def test_a_failed_write_leaves_no_file_old_or_new(project, monkeypatch, failing)
     def write_until_full(path, content):
         assert not (folder / "report.json").exists()
         if path.name == failing:
-            raise OSError("No space left on device")
+            raise OSError(28, "No space left on device")
         write(path, content)
 
     monkeypatch.setattr(outputs, "write_whole", write_until_full)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(UsageError, match="No space"):
         outputs.write(report, folder)
     assert list(folder.iterdir()) == []

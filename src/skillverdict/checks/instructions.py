@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from skillverdict.config.skill_file import instruction_lines, split_frontmatter
 from skillverdict.model.run import Excerpt, SkillLoad
 from skillverdict.model.skill import Skill
-from skillverdict.safety.text import clip, redact
+from skillverdict.safety.secrets import redact
+from skillverdict.safety.text import clip
 
 _DIFF_LINES = 40
 _COMMAND_OUTPUT = r"\$\{CLAUDE_\w+\}|!`[^`]+`|```!\n[^`]*```"

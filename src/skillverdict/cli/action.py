@@ -25,7 +25,8 @@ from skillverdict.pipeline.stored import REPORT
 from skillverdict.render.comment import comment
 from skillverdict.render.markdown import code
 from skillverdict.render.terminal import terminal
-from skillverdict.safety.text import clip, redact
+from skillverdict.safety.secrets import redact
+from skillverdict.safety.text import clip
 
 CACHE_FOLDER = "skillverdict-cache"
 _CACHE_VARIABLE = "SKILLVERDICT_CACHE_DIR"

@@ -1,6 +1,7 @@
 """`skillverdict check`: the gate."""
 
 import os
+import shutil
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -35,8 +36,16 @@ class Gate(click.Command):
                 _clear(**lenient.params)
             raise
         if not ctx.resilient_parsing:  # Set during shell completion.
+            _set_baseline_aside(ctx.params)
             _clear(**ctx.params)
         return rest
+
+
+def _set_baseline_aside(params: dict[str, Any]) -> None:
+    """The last report is the obvious baseline to try, and is about to be removed."""
+    baseline, report = params["baseline"], params["out"] / REPORT
+    if baseline and baseline.exists() and baseline.resolve() == report.resolve():
+        params["baseline"] = Path(shutil.copy(report, report.with_name("baseline.json")))
 
 
 def _clear(out: Path, reports: Sequence[Path] | None = (), dry_run: bool = False, **_: Any) -> None:

@@ -63,6 +63,7 @@ def _next_steps(suite: Suite, config: Path) -> Iterator[str]:
         yield from cautions(suite.settings.record, suite.workspace)
     else:
         yield f"Fill in `record:` in {config} to say how your agent is run."
+    yield "Commit the config and the recordings, and add skillverdict-report/ to .gitignore."
     yield f"Read what {config} marks with REVIEW. Then:"
     flag = "" if config == Path(DEFAULT_CONFIG) else f" --config {shlex.quote(str(config))}"
     yield f"  skillverdict record --stale{flag}"

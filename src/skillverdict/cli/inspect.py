@@ -11,7 +11,7 @@ from skillverdict.model.errors import UsageError
 from skillverdict.model.run import Run, ToolHints
 from skillverdict.render.inspection import as_json, as_timeline
 from skillverdict.render.plain import for_log
-from skillverdict.safety.text import redact
+from skillverdict.safety.secrets import redact
 
 _USUAL_CONFIG = Path("skills-eval.yaml")
 

@@ -9,7 +9,8 @@ from contextlib import contextmanager, redirect_stderr, suppress
 from pathlib import Path
 
 from skillverdict.github.annotations import Annotation
-from skillverdict.safety.text import redact, shorten
+from skillverdict.safety.secrets import redact
+from skillverdict.safety.text import shorten
 
 SUMMARY_BYTES = 1_000_000
 """Above 1 MiB the runner drops the whole summary."""

@@ -7,7 +7,7 @@ from skillverdict.judges.outline import outline
 from skillverdict.judges.panel import Panel
 from skillverdict.judges.replies import Checklist, StepClass, StepClasses
 from skillverdict.model.skill import ChecklistStep
-from skillverdict.safety.text import redact
+from skillverdict.safety.secrets import redact
 
 
 def derive(panel: Panel, body: str, first_line: int | None) -> list[ChecklistStep]:

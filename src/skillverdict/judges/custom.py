@@ -12,7 +12,8 @@ from skillverdict.model.obligation import Obligation
 from skillverdict.model.result import Result
 from skillverdict.model.trajectory import Call
 from skillverdict.safety.quotes import cite
-from skillverdict.safety.text import clip, redact
+from skillverdict.safety.secrets import redact
+from skillverdict.safety.text import clip
 
 _NOT_RECORDED = "(not recorded by this harness)"
 

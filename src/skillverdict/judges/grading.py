@@ -14,7 +14,8 @@ from skillverdict.judges.timeline import RESULT_LIMITS, Timeline
 from skillverdict.model.judge import JudgeError
 from skillverdict.model.result import FAILED_STEP, Evidence, StepFinding, StepStatus
 from skillverdict.model.skill import ChecklistStep
-from skillverdict.safety.text import clip, redact
+from skillverdict.safety.secrets import redact
+from skillverdict.safety.text import clip
 
 _WORST_FIRST = ("broken", "skipped", "undecided", "partial", "not_on_path", "covered")
 _STEPS_A_CALL = 30

@@ -12,7 +12,7 @@ from skillverdict.model.obligation import Obligation
 from skillverdict.model.result import Result, StepFinding
 from skillverdict.model.run import Run
 from skillverdict.model.trajectory import Offer
-from skillverdict.safety.text import redact
+from skillverdict.safety.secrets import redact
 
 
 @dataclass(frozen=True)

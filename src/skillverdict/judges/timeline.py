@@ -7,7 +7,8 @@ from skillverdict.judges.prompts import block
 from skillverdict.model.run import Run, SkillLoad
 from skillverdict.model.trajectory import Call, Event, Message
 from skillverdict.safety.quotes import WITHHELD, event_text
-from skillverdict.safety.text import redact, shorten
+from skillverdict.safety.secrets import redact
+from skillverdict.safety.text import shorten
 
 RESULT_LIMITS = (1500, 200)
 """Characters of each result in a first look; the second applies when the first does not fit."""

@@ -3,7 +3,8 @@
 import os
 
 from skillverdict.model.judge import JudgeError
-from skillverdict.safety.text import MASK, clip
+from skillverdict.safety.secrets import MASK
+from skillverdict.safety.text import clip
 
 TIMEOUT = "SKILLVERDICT_JUDGE_TIMEOUT"
 _DEFAULT_SECONDS = 300

@@ -14,7 +14,8 @@ from skillverdict.model.run import Run, SkillLoad
 from skillverdict.model.trajectory import Call, Event, Message
 from skillverdict.render.plain import for_log, printable
 from skillverdict.safety.quotes import WITHHELD, event_text, input_text
-from skillverdict.safety.text import MASK, clip, count, redact
+from skillverdict.safety.secrets import MASK, redact
+from skillverdict.safety.text import clip, count
 
 _ROUTES = {"tool": "a skill tool", "read": "reading SKILL.md", "injection": "injection"}
 _COLOURS = {"loaded": "green", "failed": "red", "unresolved": "yellow", "unanswered": "yellow"}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from skillverdict.model.judge import JudgeError
-from skillverdict.safety.text import redact
+from skillverdict.safety.secrets import redact
 
 
 def redacted(records: Iterable[Mapping[str, Any]]) -> list[Any]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from skillverdict.safety.text import MASK, redact
+from skillverdict.safety.secrets import MASK, redact
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _MEMBER = re.compile(rf"(?:(?P<key>{_STRING})\s*+:\s*+)?(?P<value>{_STRING})")

@@ -11,7 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
-from skillverdict.safety.text import clip, redact
+from skillverdict.safety.secrets import redact
+from skillverdict.safety.text import clip
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 2

@@ -15,7 +15,7 @@ from skillverdict.config.workspace import Workspace
 from skillverdict.model.skill import Skill
 from skillverdict.pipeline.scaffold.schema import SCHEMA_URL
 from skillverdict.pipeline.scaffold.survey import RUNS, Survey
-from skillverdict.safety.text import redact
+from skillverdict.safety.secrets import redact
 
 _UNRELATED_PROMPT = "How many minutes are there in three days?"
 _WORDS_OF_YAML = ("null", "true", "false", "yes", "no", "on", "off", ".inf", ".nan")

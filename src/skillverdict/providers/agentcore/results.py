@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from skillverdict.judges.agentcore.judge import Row
-from skillverdict.safety.text import redact
+from skillverdict.safety.secrets import redact
 
 _ONLINE_CONFIG = "aws.bedrock_agentcore.online_evaluation_config.name"
 
