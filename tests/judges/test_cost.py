@@ -43,6 +43,15 @@ def test_an_unchanged_suite_makes_no_calls_even_when_it_fails(project, bedrock):
     }
 
 
+def test_calls_run_in_parallel(project, bedrock):
+    suite(project, 1)
+    project.check()
+    suite(project, 5)
+    all_four = threading.Barrier(4, timeout=20)
+    bedrock.reply = lambda asked: (all_four.wait(), fair(asked))[1]
+    assert project.check().report["spend"]["calls"] == 4
+
+
 def test_an_edited_skill_costs_only_its_own_runs(project, bedrock):
     cases = [
         project.case("a", GOOD, expect="refund"),

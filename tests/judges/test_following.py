@@ -125,6 +125,16 @@ def test_unsupported_praise_never_passes(project, bedrock, status, evidence):
     assert "set aside" in bedrock.asked[-1].prompt
 
 
+@pytest.mark.parametrize("sections", [{}, {"steps": {"refund": ["Call `get_policy` first"]}}])
+def test_a_judge_cannot_lower_the_bar_to_the_agents_word(project, bedrock, sections):
+    def gullible(asked):
+        answer = claims("covered", event_with(ANSWER))(asked)
+        return {"steps": [step | {"proof": "reply"} for step in answer["steps"]]}
+
+    bedrock.reply = gullible
+    assert judged(project, SKIPS_POLICY, **sections).status == 3
+
+
 def test_a_step_left_out_of_the_reply_is_undecided(project, bedrock):
     bedrock.reply = lambda asked: {"steps": []} if kind_of(asked) == "grade" else fair(asked)
     assert judged(project, GOOD).status == 3

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from skillverdict.judges import prompts
+from skillverdict.judges.mentions import least_proof
 from skillverdict.judges.outline import outline
 from skillverdict.judges.panel import Panel
 from skillverdict.judges.replies import Checklist, StepClass, StepClasses
@@ -29,7 +30,10 @@ def _derive(panel: Panel, body: str) -> list[ChecklistStep]:
 
     skill, room = prompts.block("skill", redact(numbered)), min(16_000, 1500 + len(body) // 3)
     (reply,) = panel.votes(prompts.CHECKLIST, "", skill, Checklist, room, cites_real_lines, count=1)
-    steps = [ChecklistStep(step.text, step.kind, step.proof, step.line) for step in reply.steps]
+    steps = [
+        ChecklistStep(step.text, step.kind, least_proof(step.text, step.proof), step.line)
+        for step in reply.steps
+    ]
     # An item that the judge passed over would otherwise never be checked.
     cited, listed = {step.line for step in reply.steps}, outline(body)
     missed = [item for item in (*listed.numbered, *listed.orders) if cited.isdisjoint(item.lines)]
@@ -61,4 +65,7 @@ def classify(panel: Panel, body: str, texts: Sequence[str]) -> list[StepClass]:
     skill = prompts.block("skill", redact(body)) if body else ""
     prompt, room = skill + prompts.block("steps", redact(listed)), 300 + 50 * len(texts)
     (reply,) = panel.votes(prompts.CLASSIFY, "", prompt, StepClasses, room, answers_each, count=1)
-    return sorted(reply.steps, key=lambda found: found.step)
+    return [
+        found.model_copy(update={"proof": least_proof(texts[found.step - 1], found.proof)})
+        for found in sorted(reply.steps, key=lambda found: found.step)
+    ]

@@ -5,13 +5,22 @@ from collections.abc import Sequence
 
 from skillverdict.judges.timeline import Entry, Timeline
 from skillverdict.model.result import StepFinding
-from skillverdict.model.skill import ChecklistStep
+from skillverdict.model.skill import ChecklistStep, Proof
 
 _TOOL = r"\b[\w-]+\.(?:py|sh|js|ts)\b|\b[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b"
+_ORDERS_A_CALL = (
+    r"(?i:if [^,]{1,200}, )?(?i:(?:call|run|execute|invoke) |(?:check|fetch|find|look up|get|read"
+    rf"|submit|file|query|search)\b.{{0,200}}? (?:with|using|via) )`?(?:[\w.]+/)*(?:{_TOOL})"
+)
 
 
 def tools_named(step: ChecklistStep) -> list[str]:
     return re.findall(_TOOL, step.text)
+
+
+def least_proof(text: str, proof: Proof) -> Proof:
+    """No judge may let a message stand for a step that plainly orders a tool to be used."""
+    return "call" if proof == "reply" and re.match(_ORDERS_A_CALL, text) else proof
 
 
 def cites_another_steps_call(

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from skillverdict.pipeline.surfaces import Surfaces
 
 _RUNS_AHEAD_OF_EACH_WORKER = 8
+_QUICK_SECONDS = 0.2
 
 
 class Collected(NamedTuple):
@@ -72,7 +73,7 @@ def gather(
 def _judged(
     evaluations: Iterator[Evaluation], surfaces: "Surfaces", options: Options
 ) -> Iterator[Evaluation]:
-    from concurrent.futures import ThreadPoolExecutor
+    from concurrent.futures import ThreadPoolExecutor, wait
 
     waiting: deque[tuple[Evaluation, list[Future[Result]]]] = deque()
     cases_done: set[str] = set()
@@ -85,11 +86,16 @@ def _judged(
             options.progress(len(cases_done), len(surfaces.suite.cases))
         return evaluation
 
-    pool = ThreadPoolExecutor(options.concurrency)
+    pool, all_stored = ThreadPoolExecutor(options.concurrency), True
     try:
         for evaluation in evaluations:
             owed = ((surfaces.judges[each.surface or ""], each) for each in evaluation.for_judges)
-            waiting.append((evaluation, [pool.submit(evaluation.ask, *task) for task in owed]))
+            answers = [pool.submit(evaluation.ask, *task) for task in owed]
+            waiting.append((evaluation, answers))
+            # Stored answers need only the processor, which threads would fight over.
+            if all_stored:
+                slow = wait(answers, timeout=_QUICK_SECONDS).not_done
+                all_stored = not slow and not surfaces.meter.spend.calls
             if len(waiting) > options.concurrency * _RUNS_AHEAD_OF_EACH_WORKER:
                 yield oldest()
         while waiting:

@@ -7,9 +7,10 @@ from pathlib import Path
 from skillverdict.config.suite import Suite
 from skillverdict.model.errors import UsageError
 from skillverdict.model.report import Report, Spend
-from skillverdict.pipeline.check import conclude, plan
+from skillverdict.pipeline.check import conclude
 from skillverdict.pipeline.collect import Collected
 from skillverdict.pipeline.options import Options
+from skillverdict.pipeline.plan import plan
 from skillverdict.pipeline.stored import REPORT, read_report
 
 

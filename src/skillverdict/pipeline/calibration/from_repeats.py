@@ -10,6 +10,8 @@ from skillverdict.model.result import Result
 from skillverdict.safety.text import count
 
 DETERMINISTIC = "routing and steps"
+_Units = dict[tuple[str, str | None], dict[str | None, bool]]
+"""For each case, with its skill if judged: whether each run failed."""
 
 
 class Repeats(NamedTuple):
@@ -46,28 +48,8 @@ class Repeats(NamedTuple):
 
 
 def measure(results: Sequence[Result], pass_at: Callable[[Result], float], bound: float) -> Repeats:
-    stale = {(r.case, r.run) for r in results if r.check == "freshness" and r.outcome == "fail"}
-    # check -> case, and skill if judged -> run -> whether it failed
-    failures: dict[str, dict[tuple[str, str | None], dict[str | None, bool]]] = defaultdict(dict)
-    owners: dict[str, str | None] = {}
-    for result in results:
-        if (
-            result.score is None
-            or result.check in ("recording", "freshness")
-            or (result.case, result.run) in stale
-        ):
-            continue
-        owners.setdefault(result.case, result.skill)
-        name = f"{result.surface} {result.check}" if result.surface else DETERMINISTIC
-        skill = result.skill if result.surface and result.check != "abstention" else None
-        failed = result.score < pass_at(result) if result.surface else result.outcome == "fail"
-        runs = failures[name].setdefault((result.case, skill), {})
-        runs[result.run] = runs.get(result.run, False) or failed
-    # As in the gate, a trial that failed before any judge saw it counts against the judged checks.
-    for units in (units for name, units in failures.items() if name != DETERMINISTIC):
-        for (case, _), runs in units.items():
-            earlier = failures.get(DETERMINISTIC, {}).get((case, None), {})
-            runs.update((run, True) for run, failed in earlier.items() if failed)
+    failures = _failures(results, pass_at)
+    owners = {result.case: result.skill for result in reversed(results) if result.skill}
     left_out = {
         case
         for units in failures.values()
@@ -79,7 +61,9 @@ def measure(results: Sequence[Result], pass_at: Callable[[Result], float], bound
     found: dict[str, set[str | None]] = defaultdict(set)
     for name, units in sorted(failures.items()):
         kept = {unit: runs for unit, runs in units.items() if unit[0] not in left_out}
-        groups = Counter(owners[case] if name == DETERMINISTIC else skill for case, skill in kept)
+        groups = Counter(
+            owners.get(case) if name == DETERMINISTIC else skill for case, skill in kept
+        )
         outcomes = [failed for runs in kept.values() for failed in runs.values()]
         if outcomes:
             noises[name] = Noise(
@@ -91,3 +75,27 @@ def measure(results: Sequence[Result], pass_at: Callable[[Result], float], bound
     tolerance = noise.choose(noises, trials, bound) if noises else None
     needed = noise.trials_needed(noises, trials, bound) if noises and not tolerance else None
     return Repeats(noises, trials, sorted(left_out), tolerance, needed)
+
+
+def _failures(results: Sequence[Result], pass_at: Callable[[Result], float]) -> dict[str, _Units]:
+    """By check. Stale and undecided runs say nothing about noise."""
+    stale = {(r.case, r.run) for r in results if r.check == "freshness" and r.outcome == "fail"}
+    failures: dict[str, _Units] = defaultdict(dict)
+    for result in results:
+        if (
+            result.score is None
+            or result.check in ("recording", "freshness")
+            or (result.case, result.run) in stale
+        ):
+            continue
+        name = f"{result.surface} {result.check}" if result.surface else DETERMINISTIC
+        skill = result.skill if result.surface and result.check != "abstention" else None
+        failed = result.score < pass_at(result) if result.surface else result.outcome == "fail"
+        runs = failures[name].setdefault((result.case, skill), {})
+        runs[result.run] = runs.get(result.run, False) or failed
+    # As in the gate, a trial that failed before any judge saw it counts against the judged checks.
+    for units in (units for name, units in failures.items() if name != DETERMINISTIC):
+        for (case, _), runs in units.items():
+            earlier = failures.get(DETERMINISTIC, {}).get((case, None), {})
+            runs.update((run, True) for run, failed in earlier.items() if failed)
+    return failures
