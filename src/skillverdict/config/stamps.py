@@ -1,6 +1,7 @@
 """The note that `skillverdict record` leaves beside a recording: what it was made with."""
 
 import hashlib
+import os
 from pathlib import Path
 from typing import Literal
 
@@ -39,8 +40,10 @@ def recording_digest(content: bytes) -> str:
 
 def stored_stamp(recording: Path) -> Stamp | None:
     """Whether or not it still describes the recording."""
-    path = stamp_path(recording)
-    if not path.exists() or path.is_symlink():
+    # Most recordings have none, and making a Path to learn that costs more than asking.
+    if not os.path.exists(f"{recording}{STAMP_SUFFIX}"):  # noqa: PTH110
+        return None
+    if (path := stamp_path(recording)).is_symlink():
         return None
     try:
         return Stamp.model_validate_json(read_text(path, limits.SKILL_BYTES))
