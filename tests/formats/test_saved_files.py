@@ -136,7 +136,7 @@ def test_no_run_of_lost_lines_at_the_end_hides_a_call(name):
         ('{"a": ' + "9" * 10_000 + "}", "number"),
         ('{"a" b\n' * 50_000, "like many before it"),
         (b"\x1f\x8bnot gzip", "gzip"),
-        (gzip.compress(b"{}" * 50)[:-9], "gzip"),
+        (gzip.compress(b"{}" * 50, mtime=0)[:-9], "gzip"),
     ],
     ids=lambda value: repr(value[:24]),
 )
