@@ -70,3 +70,19 @@ def test_text_that_only_names_a_secret_stays(text):
 @pytest.mark.parametrize("form", ["{}=letmein", "{}: letmein\nnext", '"{}": "letmein"'])
 def test_a_password_need_not_look_random(label, form):
     assert "letmein" not in redact(form.format(label))
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("api_key={}", "a8f3k29dk3l0s9d8key"),
+        ("password={}", "Tr0ub4dor_password"),
+        ("DB_PASSWORD={}", "my_super_secret"),
+        ('"password": "{}"', "$uperS3cure!9"),
+        ('"password": "{}"', "correct.horse.battery"),
+        ("password={}(x", "pa55word"),
+        ("aws_secret_access_key={}", "wJalrXUtnFEMIxKxMDENGxbPxRfiCYzzzzAAAKEY"),
+    ],
+)
+def test_a_secret_that_resembles_code_is_masked(text, secret):
+    assert secret not in redact(text.format(secret))

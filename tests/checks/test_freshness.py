@@ -18,6 +18,9 @@ WHOLE_READS = {
     "cat": shell(f"cat {PATH}", FILE),
     "roomy page": shell(f"sed -n 1,200p {PATH}", FILE),
     "tail": shell(f"tail -n +3 {PATH}", "".join(LINES[2:])),
+    "assigned": shell(f"bash -lc 'f={PATH}; cat $f'", FILE),
+    "pushd": shell("pushd skills/refund >/dev/null; cat SKILL.md; popd", f"{FILE}/app\n"),
+    "verbose copy": shell(f"cat {PATH}; cp -v {PATH} a.md", f"{FILE}'{PATH}' -> 'a.md'\n"),
     "amid output": shell(f"ls; cat {PATH}; date", f"notes.txt\n{FILE}Monday\n"),
 }
 
@@ -153,3 +156,12 @@ def test_a_skill_without_a_final_newline_may_run_into_the_next_output(project):
     project.write(PATH, FILE.rstrip())
     recording = run(shell(f"cat {PATH}; date", FILE.rstrip() + "Monday\n"))
     assert freshness(project, recording)["outcome"] == "pass"
+
+
+@pytest.mark.parametrize(
+    "command", [f"cp {PATH} a.md && cat a.md", f'while IFS= read -r l; do echo "$l"; done < {PATH}']
+)
+def test_a_roundabout_read_is_a_load_whose_extent_is_unknown(project, command):
+    outcome = project.check_one(run(shell(command, FILE)), expect="refund")
+    assert (outcome.status, outcome.one("freshness")["outcome"]) == (0, "not_applicable")
+    assert project.check_one(run(shell(f"cp {PATH} a.md")), expect=[]).status == 0

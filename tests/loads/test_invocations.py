@@ -65,6 +65,11 @@ def statuses(name, *events, **more):
         "{ weigh; }",
         "bash -c 'pour && weigh'",
         "sh -ec \"bash -c 'weigh 5g'\"",
+        "bash -lc 'TZ=UTC PATH=bin:$PATH weigh'",
+        "sh -c 'id=5; weigh $id'",
+        "bash -euo pipefail -c weigh",
+        "$(which weigh) 5g",
+        "env -S 'weigh 5g'",
         "echo weigh | sh",
         "eval 'weigh 5g'",
         "env -u X A=1 weigh",
@@ -246,3 +251,18 @@ def test_any_word_of_a_command_past_the_limits_may_have_run():
 def test_a_tool_is_named_with_and_without_its_server(harness, tool, matches):
     assert statuses("weigh_tea", call(tool, {}), harness=harness) == ["ok"] * matches
     assert statuses(tool, call(tool, {}), harness=harness) == ["ok"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        """python3 -c "import subprocess; subprocess.run(['weigh', '5 g'])" """,
+        "python3 - <<END\nimport os\nos.system('weigh \"5 g\"')\nEND",
+        """node -e 'child_process.spawnSync("weigh", ["5 g"])'""",
+    ],
+)
+def test_a_command_in_inline_code_may_have_run(command):
+    ran = invocations(run_of(call("Bash", {"command": command})))
+    assert [(each.words, each.status) for each in ran if "weigh" in each.names] == [
+        (("5 g",), "unknown")
+    ]

@@ -21,10 +21,11 @@ _ASSIGNED = (
     rf"|{_QUOTE}, ?{_QUOTE}[Vv]alue{_QUOTE}: ?|(?<=_access_key) +"
 )
 _VALUE = r"(?:(?<=[\"'])[^\n\"'\\]++|[^\s\"'\\,;()<>\[\]{}]++)"
-_CODE = (
-    r"[$<{\[%*].*|/[a-z.]+/.*|[A-Za-z_]+(\.[A-Za-z_]+)+|\w+://.*|(?i:\w*(password|secret|token|key|str)s?)"
+_STANDS_FOR_A_SECRET = (
+    r"\$[A-Za-z_]\w*|\$[{(].*|<[\w -]*>|\{.*\}|\[.*\]|%\w+%|\*+|/[a-z.]+/[\w./-]*|\w+://.*"
     r"|(?i:required|optional|expired|invalid|missing|incorrect|string|hidden|undefined|false)\W?"
 )
+_NAME_IN_CODE = r"[A-Za-z_]+(\.[A-Za-z_]+)+|[a-z_]*(password|secret|token|key)s?|[A-Z][a-z]+Str"
 
 # Each pattern runs only when one of its markers is in the lower-cased text. What its group `keep`
 # matches stands before the secret and stays.
@@ -106,7 +107,14 @@ def _is_secret(match: re.Match[str]) -> bool:
     """Code that reads a key must not look to a judge like code that holds one."""
     label, value = match["label"], match["value"]
     following = match.string[match.end() : match.end() + 2]
-    if len(value) < 6 or following.startswith(("(", "[")) or re.fullmatch(_CODE, value):
+    if len(value) < 6 or re.fullmatch(_STANDS_FOR_A_SECRET, value):
+        return False
+    # A quoted value, or one given to a variable of the environment, is never code.
+    is_literal = match["keep"].endswith(("'", '"')) or (
+        label.isupper() and " " not in match["keep"]
+    )
+    is_name = following.startswith(("(", "[")) and re.fullmatch(r"[A-Za-z_.]+", value)
+    if not is_literal and (is_name or re.fullmatch(_NAME_IN_CODE, value)):
         return False
     if label.lower().endswith(_PASSWORDS):
         is_prose = value.isalpha() and value.islower() and re.match(" [a-z]", following)

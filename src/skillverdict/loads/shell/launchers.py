@@ -13,6 +13,8 @@ class Launcher(NamedTuple):
     """Options with which it launches nothing."""
     skip: int = 0
     """Arguments that come before the program."""
+    assigns: bool = False
+    """Whether `NAME=value` may come before the program."""
 
 
 class Launch(NamedTuple):
@@ -33,12 +35,12 @@ _DOCKER = Launcher(
     "-e --env --env-file -u --user -w --workdir -v --volume -p --name --network --platform", skip=1
 )
 _LAUNCHERS = {
-    "env": Launcher("-u --unset -C --chdir"),
-    "sudo": Launcher("-u --user -g --group -h -p -D", "-l -v"),
+    "env": Launcher("-u --unset -C --chdir", assigns=True),
+    "sudo": Launcher("-u --user -g --group -h -p -D", "-l -v", assigns=True),
     "doas": Launcher("-u"),
     "command": Launcher(inert="-v -V"),
     "exec": Launcher("-a"),
-    "time": Launcher("-f -o"),
+    "time": Launcher("-f -o", assigns=True),
     "timeout": Launcher("-s --signal -k --kill-after", skip=1),
     "nice": Launcher("-n"),
     "stdbuf": Launcher("-i -o -e"),
@@ -59,6 +61,12 @@ _LAUNCHERS = {
     **dict.fromkeys(("poetry run", "pipenv run", "pipx run", "pdm run", "hatch run"), Launcher()),
     **dict.fromkeys(("bun run", "deno run", "bundle exec"), Launcher()),
 }
+_LOOKED_UP = r"(?:\$\(|`)(?:which|command -v) ([\w.+-]+)[)`]"
+_STRING = r"""(?:"[^"\n]{0,2000}"|'[^'\n]{0,2000}')"""
+_SPAWN = (
+    r"\b(?:subprocess\.\w{1,20}|os\.system|os\.popen|(?:exec|execFile|spawn)Sync)"
+    rf"\(\s*+\[?\s*+f?(?P<first>{_STRING})(?P<rest>(?:,\s*+\[?{_STRING})*+)"
+)
 WINDOWS_SHELLS = {"powershell": ("-command", "-c"), "pwsh": ("-command", "-c"), "cmd": ("/c", "/k")}
 
 
@@ -67,6 +75,12 @@ def launches(words: tuple[str, ...], fed: str | None) -> list[Launch]:
     name, arguments = program_name(words[0]), words[1:]
     if name == "eval":
         return [Launch(script=" ".join(arguments))]
+    if found := re.fullmatch(_LOOKED_UP, words[0]):
+        return [Launch((found[1], *arguments))]
+    if name == "env" and arguments[:1] == ("-S",):
+        return [Launch(script=" ".join(arguments[1:]))]
+    if name in ("python", "node") and (spawned := _spawned_by(" ".join((*arguments, fed or "")))):
+        return spawned
     if name == "trap":
         return [Launch(script=script, certain=False) for script in arguments[:1]]
     if name == "find":
@@ -95,14 +109,25 @@ def _options(words: tuple[str, ...], launcher: Launcher) -> tuple[list[str], tup
     index, skip, valued = 0, launcher.skip, launcher.valued.split()
     while index < len(words):
         word = words[index]
-        if word in valued:
+        if word in valued or (launcher is _SHELL and re.fullmatch(r"-[a-z]+o", word)):
             index += 1
-        elif not word.startswith("-") and not re.match(r"\w+=", word):
+        elif not word.startswith("-") and not (launcher.assigns and re.match(r"\w+=", word)):
             if not skip:
                 break
             skip -= 1
         index += 1
     return list(words[:index]), words[index:]
+
+
+def _spawned_by(code: str) -> list[Launch]:
+    """The commands that inline Python or JavaScript spells out. It may or may not reach them."""
+    return [
+        Launch(
+            script=" ".join((found["first"][1:-1], *re.findall(_STRING, found["rest"]))),
+            certain=False,
+        )
+        for found in re.finditer(_SPAWN, code)
+    ]
 
 
 def _with_input(words: tuple[str, ...], options: list[str], fed: str) -> tuple[str, ...]:

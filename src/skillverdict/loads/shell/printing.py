@@ -108,8 +108,10 @@ class Printing:
     def _program(self, program: Program, given: list[Piece] | None) -> list[Piece]:
         name, streams = program.name, program.streams
         edits = name == "sed" and edits_in_place(program.words[1:])
-        if name in _SILENT or edits or streams.target is not None:
+        if edits or streams.target is not None:
             return []
+        if name in _SILENT:
+            return [Other()] if _reports_what_it_does(program) else []
         if program.launched:
             pieces = self.of(program.launched, None if name == "xargs" else given)
             return [Other(), *pieces] if name == "find" and "-print" in program.words else pieces
@@ -123,6 +125,17 @@ class Printing:
         if name in _NEVER_PRINT_A_FILE or "skill" not in _hint(program):
             return [Other()]
         return self._guess(program, _GUESS._replace(altered=name in _SEARCHES or given is not None))
+
+    def passed_on(self, script: Node) -> list[Piece]:
+        """A SKILL.md that is copied, or read into a variable, may be printed from there."""
+        for program in tree.programs(script):
+            if (
+                program.name in ("cp", "read")
+                and SKILL_FILE in _hint(program)
+                and not self._written
+            ):
+                return self._guess(program)
+        return []
 
     def _guess(self, program: Program, window: Window = _GUESS) -> list[Piece]:
         view = View("*", _hint(program), self._outcomes[program], True, window, guessed=True)
@@ -173,6 +186,11 @@ class Printing:
         ):
             return self._guess(program, window._replace(by_pattern=True))
         return [Other()]
+
+
+def _reports_what_it_does(program: Program) -> bool:
+    verbose = any(re.fullmatch(r"-[a-zA-Z]*v[a-zA-Z]*|--verbose", w) for w in program.words[1:])
+    return verbose or program.name in ("pushd", "popd") or program.words == ("cd", "-")
 
 
 def _hint(program: Program) -> str:

@@ -26,7 +26,10 @@ def reads(script: Node, outcomes: dict[Program, Outcome], call: Call) -> list[Re
     lines = lines_of(output)
     whole = call.output is not None and not is_cut(output)
     size = Size(len(lines), len(output.encode(errors="replace"))) if whole else UNKNOWN_SIZE
-    pieces = Printing(outcomes, size).of(script)
+    printing = Printing(outcomes, size)
+    pieces = printing.of(script)
+    if not any(_views(pieces)):
+        pieces = printing.passed_on(script)
     views = list(_views(pieces))
     if not views:
         return []
