@@ -9,8 +9,9 @@ import yaml
 from pydantic_core import to_jsonable_python
 
 from skillverdict import formats, loads
-from skillverdict.config.loader import DEFAULT_CONFIG, load_suite, suite_from_text
+from skillverdict.config.loader import load_suite, suite_from_text
 from skillverdict.config.suite import Suite
+from skillverdict.config.workspace import DEFAULT_CONFIG
 from skillverdict.model.errors import UsageError
 from skillverdict.model.report import Report
 from skillverdict.model.result import Result

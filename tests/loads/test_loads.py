@@ -5,7 +5,7 @@ import json
 import pytest
 
 from loads.runs import BREW, BREW_BODY, FILES, PATH, call, filled, outcomes, run_of, said
-from skillverdict.loads import skill_named
+from skillverdict.loads.names import skill_named
 from skillverdict.model.run import ToolHints
 from skillverdict.model.trajectory import SkillNotice, SpanRef
 

@@ -1,7 +1,5 @@
 """Finds the commit that a change is measured against, wherever it can be read."""
 
-import os
-import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -14,6 +12,7 @@ from skillverdict.github.event import Event
 from skillverdict.model.commit import Commit
 from skillverdict.model.errors import UsageError
 from skillverdict.pipeline.git import GitCommit
+from skillverdict.safety.git import run_git
 from skillverdict.safety.text import clip
 
 _FETCH_SECONDS = 15
@@ -59,7 +58,7 @@ class FoundBase:
             return None
         try:
             header = self._git("cat-file", "commit", merge).partition("\n\n")[0]
-            parents = [line[7:] for line in header.split("\n") if line.startswith("parent ")]
+            parents = [line.split()[1] for line in header.split("\n") if line.startswith("parent ")]
         except UsageError:
             parents = []
             with suppress(UsageError):
@@ -78,7 +77,8 @@ class FoundBase:
         reasons = {}
         for name, source in sources.items():
             try:
-                (commit := source()).files()
+                commit = source()
+                commit.files()
                 return commit
             except UsageError as error:
                 reasons[name] = error
@@ -95,17 +95,7 @@ class FoundBase:
 
     def _git(self, *arguments: str) -> str:
         try:
-            return subprocess.run(
-                ["git", "-c", f"safe.directory={self.root}", "--git-dir=.git", *arguments],
-                cwd=self.root,
-                env=os.environ | {"GIT_TERMINAL_PROMPT": "0"},
-                timeout=_FETCH_SECONDS,
-                capture_output=True,
-                check=True,
-            ).stdout.decode(errors="replace")
-        except subprocess.CalledProcessError as error:
-            raise UsageError(clip(os.fsdecode(error.stderr), 120)) from error
-        except subprocess.TimeoutExpired as error:
-            raise UsageError(f"no answer in {_FETCH_SECONDS} seconds") from error
-        except OSError as error:
-            raise UsageError("git is not installed") from error
+            output = run_git(self.root, "--git-dir=.git", *arguments, timeout=_FETCH_SECONDS)
+        except UsageError as error:
+            raise UsageError(clip(str(error), 120)) from error
+        return output.decode(errors="replace")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from skillverdict.cli.action_base import FoundBase
 from skillverdict.cli.action_inputs import Inputs
-from skillverdict.cli.options import Progress, say
+from skillverdict.cli.console import Progress, say
 from skillverdict.config.loader import load_suite
 from skillverdict.config.suite import Suite
 from skillverdict.github.api import Api
@@ -28,7 +28,7 @@ def run_gate(inputs: Inputs, event: Event, api: Api) -> Report:
         concurrency=inputs["concurrency"],
         baseline=inputs.path("baseline"),
         base_required=False,
-        progress=Progress("Judged cases:"),
+        progress=Progress(),
         say=say,
     )
     source = _from_artifact if inputs["pull-request-files"] else _from_checkout

@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from skillverdict.cli.options import parse_shard
-from skillverdict.config.loader import DEFAULT_CONFIG
-from skillverdict.config.workspace import Workspace
+from skillverdict.config.workspace import DEFAULT_CONFIG, Workspace
 from skillverdict.model.errors import UsageError
-from skillverdict.pipeline.options import DEFAULT_CONCURRENCY
-from skillverdict.pipeline.outputs import DEFAULT_FOLDER
+from skillverdict.pipeline.options import DEFAULT_CONCURRENCY, DEFAULT_OUT
 from skillverdict.safety.text import clip
 
 
@@ -49,7 +47,7 @@ def _path(text: str) -> Path:
 INPUTS: Mapping[str, tuple[Callable[[str], Any], str]] = {
     "config": (_path, DEFAULT_CONFIG),
     "github-token": (_token, ""),
-    "out": (_path, DEFAULT_FOLDER),
+    "out": (_path, DEFAULT_OUT),
     "baseline": (_path, ""),
     "policy-from-base": (_flag, "false"),
     "no-judges": (_flag, "false"),

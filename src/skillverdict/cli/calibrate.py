@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from skillverdict.cli import options
+from skillverdict.cli.console import Progress
 from skillverdict.config.calibration import calibration_path
 from skillverdict.config.loader import load_suite
 from skillverdict.model.report import EXIT_STATUS, Verdict
@@ -34,7 +35,7 @@ def command(
     Exits with 3 when the data cannot support any threshold yet.
     """
     suite = load_suite(config)
-    chosen = Options(progress=options.Progress("Judged cases:"), **spending)
+    chosen = Options(progress=Progress(), **spending)
     if test:
         sys.exit(EXIT_STATUS[_show_self_test(self_test(suite, chosen))])
     lines, written = calibrate(suite, chosen, max_false_pass, max_false_red)

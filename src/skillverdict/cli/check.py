@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 import click
 
 from skillverdict.cli import options
+from skillverdict.cli.console import Progress, say
 from skillverdict.config.loader import load_suite
 from skillverdict.config.suite import Suite
 from skillverdict.model.errors import UsageError
@@ -75,8 +76,7 @@ def command(config: Path, out: Path, **flags: Any) -> None:
 
 
 def gate_options(suite: Suite, base: str | None, no_judges: bool, **flags: Any) -> Options:
-    progress = options.Progress("Judged cases:")
-    chosen = Options(judges=not no_judges, progress=progress, say=options.say, **flags)
+    chosen = Options(judges=not no_judges, progress=Progress(), say=say, **flags)
     if base is None:
         if chosen.policy_from_base:
             raise UsageError("--policy-from-base needs --base REF")

@@ -11,11 +11,10 @@ from pydantic import ValidationError
 
 from skillverdict import formats, loads
 from skillverdict.cli import options
-from skillverdict.cli.options import say
+from skillverdict.cli.console import say
 from skillverdict.config.cases import CloudWatchSource
 from skillverdict.model.errors import UsageError
 from skillverdict.model.run import ToolHints
-from skillverdict.render.plain import for_log
 from skillverdict.safety.text import clip
 
 
@@ -40,7 +39,7 @@ def command(out: Path, config: Path, **where: Any) -> None:
             click.echo(yaml.safe_dump([_case(saved, config)], sort_keys=False), nl=False)
         except UsageError as error:
             incomplete = True
-            click.echo(for_log(f"error: {error}"), err=True)
+            say(f"error: {error}")
     sys.exit(2 if incomplete else 0)
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 
 from skillverdict.cli import options
-from skillverdict.config.loader import DEFAULT_CONFIG, load_suite
+from skillverdict.config.loader import load_suite
 from skillverdict.config.suite import Suite
-from skillverdict.config.workspace import Workspace
+from skillverdict.config.workspace import DEFAULT_CONFIG, Workspace
 from skillverdict.pipeline.record.presets import PRESETS, cautions
 from skillverdict.pipeline.scaffold.config_text import config_text
 from skillverdict.pipeline.scaffold.survey import Survey, survey

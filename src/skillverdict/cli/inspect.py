@@ -7,13 +7,14 @@ from pathlib import Path
 import click
 
 from skillverdict import formats, loads
+from skillverdict.config.workspace import DEFAULT_CONFIG
 from skillverdict.model.errors import UsageError
 from skillverdict.model.run import Run, ToolHints
 from skillverdict.render.inspection import as_json, as_timeline
 from skillverdict.render.plain import for_log
 from skillverdict.safety.secrets import redact
 
-_USUAL_CONFIG = Path("skills-eval.yaml")
+_USUAL_CONFIG = Path(DEFAULT_CONFIG)
 
 
 @click.command("inspect")

@@ -34,7 +34,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = import_module(f"skillverdict.cli.{cmd_name.replace('-', '_')}")
+        module = import_module(f"skillverdict.cli.{cmd_name}")
         command: click.Command = module.command
         return command
 

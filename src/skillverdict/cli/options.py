@@ -1,16 +1,14 @@
 """Options that several commands share."""
 
 import re
-import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from skillverdict.pipeline.options import DEFAULT_CONCURRENCY
-from skillverdict.render.plain import for_log
+from skillverdict.config.workspace import DEFAULT_CONFIG
+from skillverdict.pipeline.options import DEFAULT_CONCURRENCY, DEFAULT_OUT
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
@@ -33,7 +31,7 @@ def parse_shard(text: str) -> tuple[int, int]:
 
 
 config = click.option(
-    "--config", type=PATH, default="skills-eval.yaml", show_default=True, metavar="FILE"
+    "--config", type=PATH, default=DEFAULT_CONFIG, show_default=True, metavar="FILE"
 )
 filters = _together(
     click.option(
@@ -57,33 +55,10 @@ spending = _together(
 )
 deciding = _together(
     config,
-    click.option(
-        "--out", type=PATH, default="skillverdict-report", show_default=True, metavar="DIR"
-    ),
+    click.option("--out", type=PATH, default=DEFAULT_OUT, show_default=True, metavar="DIR"),
     click.option("--base", metavar="REF", help="Name what this change weakens since a git commit."),
     click.option("--policy-from-base", is_flag=True, help="Apply the base's config, not this one."),
     click.option("--baseline", type=PATH, metavar="FILE", help="The base branch's report.json."),
     click.option("--no-judges", is_flag=True, help="Run the deterministic checks only."),
     filters,
 )
-
-
-def say(line: str) -> None:
-    click.echo(for_log(line), err=True)
-
-
-class Progress:
-    """Rewrites one line on a terminal, and adds a line now and then to a log."""
-
-    def __init__(self, verb: str) -> None:
-        self.verb = verb
-        self.live = sys.stderr.isatty()
-        self.shown = time.monotonic()
-
-    def __call__(self, done: int, total: int) -> None:
-        line = f"{self.verb} {done:,} of {total:,}"
-        if self.live:
-            click.echo(f"\r\x1b[K{line if done < total else ''}", err=True, nl=False)
-        elif time.monotonic() - self.shown > 10:
-            self.shown = time.monotonic()
-            click.echo(line, err=True)

@@ -11,12 +11,12 @@ from typing import Any
 import click
 
 from skillverdict.cli import options
+from skillverdict.cli.console import say
 from skillverdict.config.loader import load_suite
 from skillverdict.model.errors import UsageError
 from skillverdict.pipeline.options import Options
 from skillverdict.pipeline.record.plan import plan
 from skillverdict.pipeline.record.session import Recorded, Session
-from skillverdict.render.plain import for_log
 from skillverdict.safety.text import clip, count
 
 _INTERRUPTED = 130
@@ -44,18 +44,18 @@ def command(config: Path, stale: bool, jobs: int, **scope: Any) -> None:
 
     def tell(recorded: Recorded) -> None:
         done.append(recorded)
-        _say(f"[{len(done)}/{planned.runs}] {clip(recorded.path)}: {_outcome(recorded)}")
+        say(f"[{len(done)}/{planned.runs}] {clip(recorded.path)}: {_outcome(recorded)}")
 
-    _say(*planned.notes)
+    say(*planned.notes)
     if planned.runs:
-        _say(f"Recording {count(planned.runs, 'run')}, up to {jobs} at a time.")
+        say(f"Recording {count(planned.runs, 'run')}, up to {jobs} at a time.")
     try:
         with _ending_like_ctrl_c():
             session.run(jobs, tell)
     except KeyboardInterrupt:
-        _say("Interrupted. Finished runs are saved; go on with: skillverdict record --stale")
+        say("Interrupted. Finished runs are saved; go on with: skillverdict record --stale")
         sys.exit(_INTERRUPTED)
-    _say(*session.notes)
+    say(*session.notes)
     failed = sum(recorded.failure is not None for recorded in done)
     if failed:
         click.echo(
@@ -70,11 +70,6 @@ def _outcome(recorded: Recorded) -> str:
         return f"FAILED: {recorded.failure}"
     gaps = f", but {recorded.gaps[0]}" if recorded.gaps else ""
     return f"loaded {', '.join(recorded.loaded) or 'no skill'}{gaps}"
-
-
-def _say(*lines: str) -> None:
-    for line in lines:
-        click.echo(for_log(line), err=True)
 
 
 @contextmanager

@@ -154,15 +154,10 @@ class _CaseMaker:
 
     def _input_files(self, entry: Entry, owner: Skill) -> str:
         """They are named from the skill's folder, and the agent runs in the config's."""
-        home = from_config(self.workspace, owner.path.parent)
+        home = self.workspace.from_config(owner.path.parent)
         names = [name for name in _listed(entry.get("files")) if isinstance(name, str)]
         paths = [posixpath.normpath(posixpath.join(home, name)) for name in names]
         return f"\n\nInput files: {', '.join(paths)}" if paths else ""
-
-
-def from_config(workspace: Workspace, path: Path) -> str:
-    """A path as the config would give it."""
-    return workspace._replace(root=workspace.folder).relative(path)
 
 
 class CaseNames:

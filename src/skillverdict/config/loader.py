@@ -19,8 +19,6 @@ from skillverdict.config.yaml_file import YamlDocument
 from skillverdict.model.errors import UsageError
 from skillverdict.model.skill import Catalog
 
-DEFAULT_CONFIG = "skills-eval.yaml"
-
 
 def load_suite(
     path: Path, workspace: Workspace | None = None, catalog: Catalog | None = None

@@ -12,7 +12,7 @@ from skillverdict.config.yaml_file import Location, YamlDocument, YamlError
 from skillverdict.model.errors import UsageError
 from skillverdict.safety import limits
 from skillverdict.safety.files import read_text
-from skillverdict.safety.text import clip, count
+from skillverdict.safety.text import clip, count, first_few
 
 _EXPECTED = {
     "string_type": "must be text; quote a value that holds `: ` or starts with `[` or `{`",
@@ -59,7 +59,7 @@ def suggest(word: str, known: Iterable[str], otherwise: str = "") -> str:
     known = list(known)
     if close := get_close_matches(word.lower(), known, n=1):
         return f"; did you mean `{close[0]}`?"
-    listed = f"; known: {', '.join(known[:20])}{', …' * (len(known) > 20)}" if known else ""
+    listed = f"; known: {first_few(known, 20)}" if known else ""
     return listed + otherwise
 
 

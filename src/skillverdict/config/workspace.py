@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+DEFAULT_CONFIG = "skills-eval.yaml"
+
 
 class Workspace(NamedTuple):
     folder: Path
@@ -47,6 +49,10 @@ class Workspace(NamedTuple):
         )
         # A file's name need not be UTF-8, but the report must be.
         return inside.replace(os.sep, "/").encode(errors="backslashreplace").decode()
+
+    def from_config(self, path: Path) -> str:
+        """A path as the config would give it."""
+        return self._replace(root=self.folder).relative(path)
 
 
 def _matches(folder: str, pattern: str, seen: set[tuple[str, str]]) -> Iterator[str]:

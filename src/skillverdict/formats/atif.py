@@ -5,8 +5,8 @@ from typing import Any
 
 from skillverdict.formats.content import add_content, arguments_of, text_of
 from skillverdict.formats.source import Source, array, string
-from skillverdict.formats.timeline import Role, Timeline
-from skillverdict.model.trajectory import Trajectory
+from skillverdict.formats.timeline import Timeline
+from skillverdict.model.trajectory import Role, Trajectory
 
 _ROLES: dict[str, Role] = {"user": "user", "agent": "assistant", "system": "system"}
 # Converters from the Agent Client Protocol store a call's kind as its name, and no arguments.

@@ -7,8 +7,8 @@ from typing import Any
 from skillverdict.formats import sidefiles
 from skillverdict.formats.content import add_content, text_of
 from skillverdict.formats.source import Source, array, optional_string, string
-from skillverdict.formats.timeline import NO_START, ONLY_A_PART, Role, Timeline, could_hold_call
-from skillverdict.model.trajectory import Trajectory
+from skillverdict.formats.timeline import NO_START, ONLY_A_PART, Timeline, could_hold_call
+from skillverdict.model.trajectory import Role, Trajectory, is_said_by
 
 # These repeat what `assistant` and `user` records hold, or only report progress.
 _ECHOES = frozenset({
@@ -180,7 +180,7 @@ class _Session:
     def finish(self) -> Trajectory:
         timeline = self.timeline
         # With no `init` or `result`, a prompt at the start shows that this is no stream.
-        prompted = any(event[0] == "user" for event in timeline.events[:1])
+        prompted = any(is_said_by(event, "user") for event in timeline.events[:1])
         if timeline.format == "transcript" or (prompted and not self._marks_turns):
             return self._finish_transcript()
         if not timeline.events and not self._started:

@@ -5,7 +5,7 @@ from typing import Any
 
 from skillverdict.formats.content import text_of
 from skillverdict.formats.source import Source
-from skillverdict.formats.timeline import NO_START, Timeline
+from skillverdict.formats.timeline import EARLIER_TURN_OPEN, NO_START, Timeline
 from skillverdict.model.trajectory import Trajectory
 
 _NOT_CALLS = ("reasoning", "error")
@@ -24,7 +24,7 @@ def read(records: Iterator[Any], source: Source) -> Iterator[Trajectory]:
             if kind != "thread.started":
                 timeline.gap(NO_START)
             elif not ended.get(timeline, True):
-                timeline.stopped("the turn before it did not complete")
+                timeline.stopped(EARLIER_TURN_OPEN)
         if kind in ("item.started", "item.completed"):
             _item(timeline, record["item"], completed=kind == "item.completed")
         elif kind == "turn.failed":

@@ -8,8 +8,8 @@ from skillverdict.formats.codex_scripts import Scripts, step_of
 from skillverdict.formats.content import add_content, arguments_of
 from skillverdict.formats.responses import add_item
 from skillverdict.formats.source import Source, array, optional_string, string
-from skillverdict.formats.timeline import NO_START, ONLY_A_PART, Role, Timeline
-from skillverdict.model.trajectory import Trajectory
+from skillverdict.formats.timeline import EARLIER_TURN_OPEN, NO_START, ONLY_A_PART, Timeline
+from skillverdict.model.trajectory import Role, Trajectory, is_said_by
 
 _BOOKKEEPING = ("turn_context", "world_state", "token_usage_record")
 _ECHOED_ITEMS = ("UserMessage", "AgentMessage", "Reasoning", "CollabAgentToolCall", "WebSearch")
@@ -60,7 +60,7 @@ class _Rollout:
 
     def _compacted(self) -> None:
         """The file keeps the records that a summary replaces, unless it starts with the summary."""
-        if all(event[0] in ("system", "harness") for event in self.timeline.events):
+        if all(is_said_by(event, "system", "harness") for event in self.timeline.events):
             self.timeline.gap(NO_START)
 
     def _response_item(self, item: dict[str, Any]) -> None:
@@ -94,7 +94,7 @@ class _Rollout:
             self._finished_item(event["item"])
         elif kind in ("task_started", "turn_started"):
             if self._in_turn and len(self.lineage - {None}) == 1:
-                self.timeline.stopped("the turn before it did not complete")
+                self.timeline.stopped(EARLIER_TURN_OPEN)
             self._in_turn = True
         elif kind in ("task_complete", "turn_complete"):
             self._in_turn = False

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from skillverdict.formats.source import array, string
-from skillverdict.formats.timeline import Role, Timeline
+from skillverdict.formats.timeline import Timeline
+from skillverdict.model.trajectory import Role
 
 _TEXT_TYPES = frozenset({None, "text", "input_text", "output_text", "Text"})
 _NEVER_CALLS = frozenset({

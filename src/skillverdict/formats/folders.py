@@ -23,6 +23,11 @@ def visible(folder: Path) -> list[Path]:
     )
 
 
+def companion(path: Path) -> Path:
+    """The folder `NAME` beside `NAME.jsonl` or `NAME.jsonl.gz`, where its side files lie."""
+    return path.parent / Path(path.name.removesuffix(".gz")).stem
+
+
 def members(folder: Path) -> list[Path]:
     """What a folder inside a recording holds; nothing if it is absent."""
     _refuse_link(folder)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from skillverdict.formats.source import Source, string
-from skillverdict.formats.timeline import NO_START, Timeline
+from skillverdict.formats.timeline import EARLIER_TURN_OPEN, NO_START, Timeline
 from skillverdict.model.trajectory import Trajectory
 
 # The stream holds what the screen showed. For these tools that is not what the model received.
@@ -40,7 +40,7 @@ class _Stream:
     def add(self, record: dict[str, Any]) -> None:
         timeline, kind = self.timeline, record.get("type")
         if kind == "init" and not self._ended:
-            timeline.stopped("the turn before it did not complete")
+            timeline.stopped(EARLIER_TURN_OPEN)
         self._ended = kind == "result"
         if kind == "message" and record["role"] == "assistant":
             self._deltas_place = self._deltas_place if self._deltas else timeline.source.place

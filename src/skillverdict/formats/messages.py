@@ -8,8 +8,8 @@ from typing import Any
 from skillverdict.formats.content import add_content, arguments_of, text_of
 from skillverdict.formats.responses import add_item
 from skillverdict.formats.source import Source, array
-from skillverdict.formats.timeline import NO_START, Role, Timeline, could_hold_call
-from skillverdict.model.trajectory import Trajectory
+from skillverdict.formats.timeline import NO_START, Timeline, could_hold_call
+from skillverdict.model.trajectory import Role, Trajectory, is_said_by
 
 _ROLES: dict[str, Role] = {
     "user": "user",
@@ -124,7 +124,9 @@ def _role(timeline: Timeline, message: dict[str, Any], content: Any) -> Role:
 
 
 def _is_summary(timeline: Timeline, text: str) -> bool:
-    return text.startswith(_SUMMARIES) and all(event[0] == "system" for event in timeline.events)
+    return text.startswith(_SUMMARIES) and all(
+        is_said_by(event, "system") for event in timeline.events
+    )
 
 
 def _tool_message(timeline: Timeline, message: dict[str, Any]) -> None:

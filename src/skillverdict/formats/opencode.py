@@ -5,8 +5,8 @@ from typing import Any
 
 from skillverdict.formats import sidefiles
 from skillverdict.formats.source import Source, array
-from skillverdict.formats.timeline import ONLY_A_PART, Role, Timeline
-from skillverdict.model.trajectory import Trajectory
+from skillverdict.formats.timeline import ONLY_A_PART, Timeline
+from skillverdict.model.trajectory import Role, Trajectory
 
 _BOOKKEEPING = ("reasoning", "file", "patch", "snapshot", "agent", "subtask", "retry", "compaction")
 _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}

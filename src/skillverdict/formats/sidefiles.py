@@ -18,6 +18,7 @@ from skillverdict.formats.scan import opened
 from skillverdict.formats.source import Source, string
 from skillverdict.formats.timeline import Timeline
 from skillverdict.model.errors import UnreadableRecording
+from skillverdict.model.grouping import grouped
 from skillverdict.model.trajectory import Trajectory
 from skillverdict.safety.text import clip
 
@@ -52,21 +53,14 @@ def _head(path: Path) -> _Head:
     return _Head(own[1] if own else None, parent[1] if parent else None, is_side)
 
 
-def _companion(path: Path) -> Path:
-    """The folder `NAME` beside `NAME.jsonl` or `NAME.jsonl.gz`."""
-    return path.parent / Path(path.name.removesuffix(".gz")).stem
-
-
 def without_side_files(paths: list[Path]) -> list[Path]:
     """Drops the files that are read as a part of another in the list."""
     heads = {path: _head(path) for path in paths}
     if not any(head.is_side or path.parent.name in _CLAUDE_FOLDERS for path, head in heads.items()):
         return paths
     homes = {path.parent / head.id for path, head in heads.items() if head.id}
-    homes.update(map(_companion, paths))
-    neighbours: dict[Path, list[Path]] = {}
-    for path in paths:
-        neighbours.setdefault(path.parent, []).append(path)
+    homes.update(map(folders.companion, paths))
+    neighbours = grouped(paths, lambda path: path.parent)
 
     @cache
     def started_in(folder: Path) -> set[str]:
@@ -98,7 +92,7 @@ def _own_side_files(timeline: Timeline) -> dict[str, Path]:
     if root is None:
         return {}
     if timeline.side_files is None:
-        homes = {_companion(root)}
+        homes = {folders.companion(root)}
         if re.fullmatch(r"[\w-]{1,200}", timeline.session or ""):
             homes.add(root.parent / string(timeline.session))
         found = [home for home in sorted(homes) if home.is_dir() and not home.is_symlink()]

@@ -17,16 +17,17 @@ from skillverdict.model.trajectory import (
     Event,
     Message,
     Offer,
+    Role,
     SkillNotice,
     SpanRef,
     Trajectory,
+    is_said_by,
 )
 from skillverdict.safety.limits import JSON_DEPTH
 from skillverdict.safety.text import clip
 
-Role = Literal["user", "assistant", "system", "harness"]
-
 NO_START = "the start of the run is missing: its history was trimmed or compacted"
+EARLIER_TURN_OPEN = "the turn before it did not complete"
 ONLY_A_PART = "this is a sub-agent's side file, not the whole run"
 
 _MAX_GAPS = 20
@@ -175,7 +176,7 @@ class Timeline:
         for event in self.events:
             if isinstance(event, Call):
                 break
-            if isinstance(event, Message) and event.role in ("user", "harness"):
+            if is_said_by(event, "user", "harness"):
                 return
         self.gap(NO_START)
 

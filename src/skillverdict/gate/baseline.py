@@ -32,7 +32,7 @@ class Baseline:
 
     def counts(self, skill: str | None, check: str, surface: str | None) -> tuple[int, int] | None:
         tally = self._tallies.get((skill, check, surface))
-        return (tally.passed, tally.passed + tally.failed + tally.undecided) if tally else None
+        return (tally.passed, tally.counted) if tally else None
 
     def changes(self, results: Sequence[Result]) -> tuple[Change, ...] | None:
         if self.report is None:

@@ -8,7 +8,7 @@ from skillverdict.gate.obligations import obligations
 from skillverdict.model.grouping import grouped
 from skillverdict.model.obligation import Obligation, identity
 from skillverdict.model.report import RunRecord
-from skillverdict.model.result import Result
+from skillverdict.model.result import WORST_FIRST, Result
 
 
 def complete(
@@ -32,7 +32,7 @@ def complete(
 
 
 def _severity(result: Result) -> int:
-    return ("fail", "undecided", "not_applicable", "pass").index(result.outcome)
+    return WORST_FIRST.index(result.outcome)
 
 
 def _missing(owed: Obligation) -> Result:

@@ -9,7 +9,7 @@ from skillverdict.config.settings import Waiver
 from skillverdict.config.suite import Suite
 from skillverdict.model.grouping import grouped
 from skillverdict.model.report import RunRecord, WaiverUse
-from skillverdict.model.result import Outcome, Result, Standing
+from skillverdict.model.result import Outcome, Result, Standing, overall
 from skillverdict.safety.text import clip
 
 
@@ -32,10 +32,12 @@ class Entry:
         return replace(self.result, standing=self.standing) if self.standing else self.result
 
 
-def unit_outcome(entries: Sequence[Entry]) -> Outcome:
-    outcomes = {"pass" if entry.outvoted else entry.result.outcome for entry in entries}
-    worst_first: tuple[Outcome, ...] = ("fail", "undecided", "pass")
-    return next((outcome for outcome in worst_first if outcome in outcomes), "not_applicable")
+def unit_outcomes(entries: Sequence[Entry]) -> Counter[Outcome]:
+    """How many cases, or live sessions, came to each outcome."""
+    return Counter(
+        overall({"pass" if entry.outvoted else entry.result.outcome for entry in unit})
+        for unit in grouped(entries, lambda entry: entry.unit).values()
+    )
 
 
 def weigh(
@@ -120,13 +122,12 @@ def _apply_rates(suite: Suite, entries: Sequence[Entry]) -> None:
     judged = (entry for entry in entries if entry.result.surface and entry.standing != "waived")
     groups = grouped(judged, _rate_group)
     for (surface, check, skill), group in groups.items():
-        units = Counter(map(unit_outcome, grouped(group, lambda entry: entry.unit).values()))
+        units = unit_outcomes(group)
         counted = units.total() - units["not_applicable"]
         # Undecided cases stay in the denominator. They block by themselves, so the failures
         # beside them block only if the rate falls short even should they all pass.
-        if units["fail"] <= spare_failures(
-            counted, suite.threshold(surface, check, skill).min_rate
-        ):
+        min_rate = suite.threshold(surface, check, skill).min_rate
+        if units["fail"] <= spare_failures(counted, min_rate):
             for entry in group:
                 if entry.blocking_failure:
                     entry.standing = "tolerated"

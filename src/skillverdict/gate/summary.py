@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 
 from skillverdict.config.suite import Suite
 from skillverdict.gate.baseline import Baseline
-from skillverdict.gate.standing import Entry, unit_outcome
+from skillverdict.gate.standing import Entry, unit_outcomes
 from skillverdict.gate.statistics import interval
 from skillverdict.model.grouping import grouped
 from skillverdict.model.report import CaseSummary, Coverage, RunRecord, SkillSummary, Tally
-from skillverdict.model.result import DETERMINISTIC_CHECKS, Outcome, Result
+from skillverdict.model.result import Outcome, Result, check_order, overall
 
 
 def outcome(entries: Iterable[Entry], counting: Sequence[str] = ("blocks",)) -> Outcome:
@@ -20,8 +20,7 @@ def outcome(entries: Iterable[Entry], counting: Sequence[str] = ("blocks",)) -> 
             found.add(entry.result.outcome)
         elif entry.result.outcome in ("pass", "fail"):
             found.add("pass")
-    worst_first: tuple[Outcome, ...] = ("fail", "undecided", "pass")
-    return next((each for each in worst_first if each in found), "not_applicable")
+    return overall(found)
 
 
 def skills(
@@ -57,10 +56,9 @@ def _tallies(
     suite: Suite, skill: str | None, entries: Sequence[Entry], baseline: Baseline
 ) -> tuple[Tally, ...]:
     tallies = []
-    for (check, surface), group in grouped(
-        entries, lambda e: (e.result.check, e.result.surface)
-    ).items():
-        units = Counter(map(unit_outcome, grouped(group, lambda entry: entry.unit).values()))
+    by_check = grouped(entries, lambda entry: (entry.result.check, entry.result.surface))
+    for (check, surface), group in by_check.items():
+        units = unit_outcomes(group)
         tallies.append(
             Tally(
                 check=check,
@@ -75,10 +73,7 @@ def _tallies(
                 baseline=baseline.counts(skill, check, surface),
             )
         )
-    order = {check: n for n, check in enumerate((*DETERMINISTIC_CHECKS, "selection", "following"))}
-    return tuple(
-        sorted(tallies, key=lambda t: (t.surface or "", order.get(t.check, len(order)), t.check))
-    )
+    return tuple(sorted(tallies, key=lambda tally: check_order(tally.check, tally.surface)))
 
 
 def cases(suite: Suite, entries: Sequence[Entry]) -> tuple[CaseSummary, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from skillverdict.model.grouping import grouped
 from skillverdict.model.report import Report
 from skillverdict.model.result import Result
 from skillverdict.safety.text import clip, count
@@ -21,9 +22,7 @@ def annotations(report: Report) -> Iterator[Annotation]:
     paths = {skill.name: skill.path for skill in report.skills}
     troubled = [result for result in report.results if result.standing]
     troubled.sort(key=lambda result: (result.standing != "blocks", result.outcome != "fail"))
-    alike: dict[tuple[object, ...], list[Result]] = {}
-    for r in troubled:
-        alike.setdefault((r.standing, r.outcome, r.skill, r.check, r.cause, r.line), []).append(r)
+    alike = grouped(troubled, lambda r: (r.standing, r.outcome, r.skill, r.check, r.cause, r.line))
     for weakening in report.base.weakenings if report.base else ():
         yield Annotation("warning", weakening, "The gate is weakened", report.config)
     for results in alike.values():

@@ -99,8 +99,8 @@ class Asker:
         size = len(question.system) + len(question.shared) + len(question.prompt)
         if size > limits.PROMPT_CHARS:
             raise JudgeError("too-long", f"{size:,} characters are more than any judge can read")
-        if stop := self._given_up:
-            raise JudgeError(stop.cause, stop.reason, stop.fix)
+        if self._given_up:
+            raise self._given_up.again()
         estimate = size // CHARACTERS_A_TOKEN
         self._meter.reserve(estimate)
         try:

@@ -10,12 +10,11 @@ from skillverdict.judges.replies import Abstention, Selection
 from skillverdict.judges.subject import Subject, catalog_text
 from skillverdict.judges.timeline import RESULT_LIMITS
 from skillverdict.model.obligation import Obligation
-from skillverdict.model.result import RECORD_WHOLE_RUN, Result
+from skillverdict.model.result import RECORD_WHOLE_RUN, WORST_FIRST, Result
 from skillverdict.model.trajectory import Offer
 from skillverdict.safety.text import clip
 
 Choice = TypeVar("Choice", Selection, Abstention)
-_WORST_FIRST = ("fail", "undecided", "not_applicable", "pass")
 
 
 def selection(panel: Panel, owed: Obligation, subject: Subject) -> Result:
@@ -109,7 +108,7 @@ def _verified(
 
     def look(remark: str) -> Result:
         results = list(map(checked, panel.votes(system, catalog, prompt + remark, reply)))
-        return median(results, lambda result: _WORST_FIRST.index(result.outcome))
+        return median(results, lambda result: WORST_FIRST.index(result.outcome))
 
     first = look("")
     return look(prompts.REFUSED.format(fault=faults[0])) if first.outcome == "undecided" else first

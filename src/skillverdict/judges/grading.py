@@ -11,6 +11,7 @@ from skillverdict.judges.panel import Panel, median
 from skillverdict.judges.rating import rate
 from skillverdict.judges.replies import Grade, StepGrades
 from skillverdict.judges.timeline import RESULT_LIMITS, Timeline
+from skillverdict.model.grouping import chunks
 from skillverdict.model.judge import JudgeError
 from skillverdict.model.result import FAILED_STEP, Evidence, StepFinding, StepStatus
 from skillverdict.model.skill import ChecklistStep
@@ -53,9 +54,9 @@ class Grading:
     def _first_looks(self, positions: list[int]) -> dict[int, StepFinding]:
         size = 1 if self.panel.settings.one_step_a_call else _STEPS_A_CALL
         found: dict[int, StepFinding] = {}
-        for start in range(0, len(positions), size):
+        for chunk in chunks(positions, size):
             try:
-                found |= self._first_look(positions[start : start + size])
+                found |= self._first_look(chunk)
             except DryRun:
                 continue
         if len(found) < len(positions):

@@ -2,10 +2,11 @@
 
 import contextlib
 import os
-import subprocess
 from pathlib import Path
 
+from skillverdict.model.errors import UsageError
 from skillverdict.safety.files import write_whole
+from skillverdict.safety.git import run_git
 
 
 def default_folder() -> Path:
@@ -47,10 +48,9 @@ def _is_committed(folder: Path, checkout: Path) -> bool:
         return False
     if not (checkout / ".git").exists():
         return "GITHUB_ACTIONS" in os.environ
-    git = ["git", "-c", f"safe.directory={checkout}", "-C", str(checkout), "ls-files", "-z"]
     try:
-        listing = subprocess.run(git, capture_output=True, check=True).stdout
-    except (OSError, subprocess.CalledProcessError):
+        listing = run_git(checkout, "ls-files", "-z")
+    except UsageError:
         return True
     tracked = (f"{name}/" for name in os.fsdecode(listing).split("\0") if name)
     wanted = [f"{(path / 'v1').as_posix()}/" for path in inside]

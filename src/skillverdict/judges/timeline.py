@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from skillverdict.judges.prompts import block
 from skillverdict.model.run import Run, SkillLoad
-from skillverdict.model.trajectory import Call, Event, Message
+from skillverdict.model.trajectory import Call, Event, Message, is_said_by
 from skillverdict.safety.quotes import WITHHELD, event_text
 from skillverdict.safety.secrets import redact
 from skillverdict.safety.text import shorten
@@ -38,7 +38,7 @@ class Timeline:
     def positions(self) -> list[int]:
         """Those that have an entry. Redacting is slow, so the report asks for only a few."""
         events, answer = self.run.trajectory.events, self.run.trajectory.answer
-        shown = [n for n, e in enumerate(events, 1) if not _is_from(e, "system")]
+        shown = [n for n, e in enumerate(events, 1) if not is_said_by(e, "system")]
         first = [0] * self._is_unsaid("user", self.request, shown)
         last = [len(events) + 1] * self._is_unsaid("assistant", answer, shown[::-1])
         return first + shown + last
@@ -57,7 +57,7 @@ class Timeline:
 
     def _is_unsaid(self, role: str, text: str | None, positions: list[int]) -> bool:
         events, wanted = self.run.trajectory.events, redact(text or "")
-        said = (self.entry(n) for n in positions if _is_from(events[n - 1], role))
+        said = (self.entry(n) for n in positions if is_said_by(events[n - 1], role))
         return bool(wanted) and not any(e.kind == role and wanted in e.text for e in said)
 
     def text(self, result_limit: int | None = None, before: int | None = None) -> str:
@@ -76,10 +76,6 @@ class Timeline:
         if position > len(events):
             return "the answer"
         return events[position - 1].place if position else "the request"
-
-
-def _is_from(event: Event, role: str) -> bool:
-    return isinstance(event, Message) and event.role == role
 
 
 def line(position: int, entry: Entry, result_limit: int | None = None) -> str:

@@ -2,11 +2,10 @@
 
 from skillverdict.loads.interpreter import Interpreter
 from skillverdict.loads.invoked import invocations
-from skillverdict.loads.names import skill_named
 from skillverdict.model.run import Run, ToolHints
 from skillverdict.model.trajectory import Trajectory
 
-__all__ = ["interpret", "invocations", "skill_named"]
+__all__ = ["interpret", "invocations"]
 
 
 def interpret(trajectory: Trajectory, hints: ToolHints) -> Run:

@@ -1,7 +1,6 @@
 """Decides what a load is: an attempt after which the agent had the skill's instructions."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from skillverdict.loads import bodies
 from skillverdict.loads.messages import Command, Injection
@@ -17,7 +16,7 @@ from skillverdict.loads.pages import (
     joined,
     pages_of,
 )
-from skillverdict.model.run import Excerpt, SkillLoad
+from skillverdict.model.run import Excerpt, LoadStatus, SkillLoad, Via
 from skillverdict.model.trajectory import Call, Event, Message, SkillNotice, SpanRef
 
 _STAGED = "the skill was staged, but its SKILL.md was never read"
@@ -26,10 +25,10 @@ _STAGED = "the skill was staged, but its SKILL.md was never read"
 @dataclass(slots=True)
 class _Attempt:
     skill: str
-    via: Literal["tool", "read", "injection"]
+    via: Via
     events: list[int]
     span: SpanRef | None
-    status: Literal["loaded", "failed", "unresolved"] = "loaded"
+    status: LoadStatus = "loaded"
     body: str | None = None
     pages: list[Page] = field(default_factory=list)
     detail: str | None = None
@@ -72,9 +71,7 @@ class Attempts:
     def loads(self) -> tuple[SkillLoad, ...]:
         return tuple([load for attempt in self._all if (load := attempt.load())])
 
-    def _start(
-        self, skill: str, via: Literal["tool", "read", "injection"], position: int, event: Event
-    ) -> _Attempt:
+    def _start(self, skill: str, via: Via, position: int, event: Event) -> _Attempt:
         attempt = _Attempt(skill, via, [position], event.span)
         self._all.append(attempt)
         return attempt

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from skillverdict.loads import tools
 from skillverdict.loads.names import resolved
-from skillverdict.model.run import Invocation, Run, ToolHints
+from skillverdict.model.run import Invocation, InvocationStatus, Run, ToolHints
 from skillverdict.model.trajectory import Call
 
 if TYPE_CHECKING:
@@ -23,8 +23,7 @@ def invocations(run: Run) -> list[Invocation]:
     for position, call in enumerate(run.trajectory.events, 1):
         if not isinstance(call, Call):
             continue
-        status: Literal["ok", "failed", "unknown"]
-        status = "unknown" if call.status == "unanswered" else call.status
+        status: InvocationStatus = "unknown" if call.status == "unanswered" else call.status
         names = tools.tool_names(call.name, run.trajectory.harness)
         found.append(Invocation(position, names, call.input, None, status))
         if tools.kind_of(call, _NO_HINTS) == "shell":

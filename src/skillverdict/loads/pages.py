@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from skillverdict.model.run import Excerpt
+from skillverdict.model.run import Excerpt, LoadStatus
 
 
 class Page(NamedTuple):
@@ -22,7 +22,7 @@ class Read(NamedTuple):
     """What came of asking for a SKILL.md as a file."""
 
     path: str
-    status: Literal["loaded", "failed", "unresolved"]
+    status: LoadStatus
     pages: tuple[Page, ...] = ()
     """Empty when the recording withholds the text."""
     detail: str | None = None

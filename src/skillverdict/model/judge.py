@@ -44,6 +44,10 @@ class JudgeError(Exception):
         self.reason = reason
         self.fix = fix
 
+    def again(self) -> "JudgeError":
+        """A kept error is raised as a copy, so that threads do not share one traceback."""
+        return JudgeError(self.cause, self.reason, self.fix)
+
 
 class JudgeModel(Protocol):
     def ask(self, question: Question) -> Answer:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from skillverdict.model.result import Outcome, Result
+from skillverdict.model.trajectory import CallStatus
 
 Verdict = Literal["pass", "fail", "undecided"]
 EXIT_STATUS: dict[Verdict, int] = {"pass": 0, "fail": 1, "undecided": 3}
@@ -18,7 +19,7 @@ class TimelineEvent:
     """A message, or a call's arguments."""
     tool: str | None = None
     output: str | None = None
-    status: Literal["ok", "failed", "unanswered"] | None = None
+    status: CallStatus | None = None
     agent: str | None = None
 
 
@@ -87,6 +88,10 @@ class Tally:
     threshold: Threshold | None = None
     baseline: tuple[int, int] | None = None
     """Passed and counted cases in the baseline."""
+
+    @property
+    def counted(self) -> int:
+        return self.passed + self.failed + self.undecided
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,10 +174,14 @@ class WaiverUse:
     """How many failures it covered."""
 
 
+Severity = Literal["error", "warning", "hint"]
+"""`error`: a client skips or mangles the skill. `warning`: clients cope. `hint`: a guess."""
+
+
 @dataclass(frozen=True, slots=True)
 class LintFinding:
     rule: str
-    severity: Literal["error", "warning", "hint"]
+    severity: Severity
     skill: str
     path: str
     line: int

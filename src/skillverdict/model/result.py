@@ -1,5 +1,6 @@
 """The outcome of one obligation. All text here is already redacted and shortened."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Literal
 
@@ -23,6 +24,9 @@ STANDINGS: dict[Standing, str] = {
 }
 
 DETERMINISTIC_CHECKS = ("recording", "routing", "freshness", "steps")
+_FIRST_CHECKS = (*DETERMINISTIC_CHECKS, "selection", "following")
+WORST_FIRST: tuple[Outcome, ...] = ("fail", "undecided", "not_applicable", "pass")
+"""For choosing among rival results of one obligation."""
 FAILED_STEP = ("skipped", "broken")
 RECORD_WHOLE_RUN = "Record the whole run, with message content and sub-agents included."
 
@@ -75,3 +79,15 @@ class Result:
     span: SpanRef | None = None
     standing: Standing | None = None
     """Set by the gate on failed and undecided results."""
+
+
+def overall(outcomes: Container[str]) -> Outcome:
+    """What several results come to together: the worst of those that apply."""
+    applicable: tuple[Outcome, ...] = ("fail", "undecided", "pass")
+    return next((outcome for outcome in applicable if outcome in outcomes), "not_applicable")
+
+
+def check_order(check: str, surface: str | None) -> tuple[str, int, str]:
+    """Sorts by surface, then the checks in the order that they run, then the others by name."""
+    rank = _FIRST_CHECKS.index(check) if check in _FIRST_CHECKS else len(_FIRST_CHECKS)
+    return surface or "", rank, check

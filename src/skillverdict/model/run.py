@@ -6,6 +6,10 @@ from typing import Any, Literal, NamedTuple
 
 from skillverdict.model.trajectory import SpanRef, Trajectory
 
+LoadStatus = Literal["loaded", "failed", "unresolved"]
+Via = Literal["tool", "read", "injection"]
+InvocationStatus = Literal["ok", "failed", "unknown"]
+
 
 class Excerpt(NamedTuple):
     """An unbroken stretch of a SKILL.md, without harness wrappers or line numbers."""
@@ -23,8 +27,8 @@ class SkillLoad(NamedTuple):
 
     skill: str
     """Without a plugin prefix. For a file read: its folder's name, or else the one it declares."""
-    status: Literal["loaded", "failed", "unresolved"]
-    via: Literal["tool", "read", "injection"]
+    status: LoadStatus
+    via: Via
     events: tuple[int, ...]
     """Positions (from 1) of the events that make up the attempt; the first one asked for it."""
     excerpts: tuple[Excerpt, ...] = ()
@@ -48,7 +52,9 @@ class Run(NamedTuple):
 
     def loaded(self, skill: str | None = None) -> list[SkillLoad]:
         """The successful loads of one skill, or of all."""
-        return [x for x in self.loads if x.status == "loaded" and skill in (None, x.skill)]
+        return [
+            each for each in self.loads if each.status == "loaded" and skill in (None, each.skill)
+        ]
 
 
 class Invocation(NamedTuple):
@@ -61,7 +67,7 @@ class Invocation(NamedTuple):
     """The tool's input; None for a program, or where the recording withholds it."""
     words: tuple[str, ...] | None
     """A program's arguments, unquoted; None for a tool."""
-    status: Literal["ok", "failed", "unknown"]
+    status: InvocationStatus
     """`ok`: it ran and is not known to have failed. `failed` includes never being reached."""
 
 

@@ -12,6 +12,11 @@ UNFINISHED = "the run ends before its final answer"
 """The one gap that hides nothing in the part that was recorded."""
 
 
+Role = Literal["user", "assistant", "system", "harness"]
+"""`harness` is text in the user's role that no user typed, such as an injected skill."""
+CallStatus = Literal["ok", "failed", "unanswered"]
+
+
 @dataclass(frozen=True, slots=True)
 class SpanRef:
     """Where an event sits in an OpenTelemetry trace. Ids are lower-case hex without `0x`."""
@@ -22,8 +27,7 @@ class SpanRef:
 
 
 class Message(NamedTuple):
-    role: Literal["user", "assistant", "system", "harness"]
-    """`harness` is text in the user's role that no user typed, such as an injected skill."""
+    role: Role
     text: str
     place: str
     """Where a person finds it in the recording: `line 12`, `message 4`, `span 9fdc…`."""
@@ -40,7 +44,7 @@ class Call(NamedTuple):
     """Decoded JSON, usually a mapping. None when the recording withholds the arguments."""
     output: str | None
     """What the model received. None when there was no result or the recording withholds it."""
-    status: Literal["ok", "failed", "unanswered"]
+    status: CallStatus
     place: str
     agent: str | None = None
     span: SpanRef | None = None
@@ -62,6 +66,10 @@ class SkillNotice(NamedTuple):
 
 
 Event = Message | Call | SkillNotice
+
+
+def is_said_by(event: Event, *roles: str) -> bool:
+    return isinstance(event, Message) and event.role in roles
 
 
 class Offer(NamedTuple):

@@ -14,7 +14,7 @@ from skillverdict.model.report import BaseReview
 from skillverdict.model.skill import Skill
 from skillverdict.model.trajectory import STAMP_SUFFIX
 from skillverdict.pipeline.snapshot import Snapshot
-from skillverdict.safety.text import clip, count
+from skillverdict.safety.text import clip, count, first_few
 
 
 class Comparison(NamedTuple):
@@ -72,7 +72,7 @@ def _weakenings(base: Suite, head: Suite, snapshot: Snapshot) -> Iterator[str]:
         ]
         files = dict.fromkeys((*recordings, *stamps))
         if gone := [path for path in files if not (head.workspace.root / path).exists()]:
-            listed = ", ".join(gone[:3]) + ", …" * (len(gone) > 3)
+            listed = first_few(gone, 3)
             yield f"case {case.name}: {count(len(gone), 'recording file')} removed ({listed})"
 
 

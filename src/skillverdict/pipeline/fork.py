@@ -17,7 +17,7 @@ from skillverdict.model.trajectory import STAMP_SUFFIX
 from skillverdict.pipeline.snapshot import Snapshot, is_blob
 from skillverdict.safety import limits
 from skillverdict.safety.files import read_bytes
-from skillverdict.safety.text import clip
+from skillverdict.safety.text import clip, first_few
 
 MOST_LINKS = 200
 """Each costs a request."""
@@ -150,5 +150,5 @@ def _listing(root: Path) -> list[str]:
 
 def _refuse(fault: str, paths: Iterable[str]) -> None:
     if found := sorted(paths):
-        listed = ", ".join(map(clip, found[:3])) + ", …" * (len(found) > 3)
+        listed = first_few(found, 3, clip)
         raise UsageError(f"the artifact {fault} the pull request's head commit: {listed}")

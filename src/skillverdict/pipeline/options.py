@@ -9,6 +9,7 @@ from skillverdict.model.commit import Commit
 from skillverdict.model.trajectory import Trajectory
 
 DEFAULT_CONCURRENCY = 24
+DEFAULT_OUT = "skillverdict-report"
 
 
 class Options(NamedTuple):

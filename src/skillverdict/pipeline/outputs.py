@@ -12,7 +12,6 @@ from skillverdict.render.junit import junit
 from skillverdict.render.page import page
 from skillverdict.safety.files import drafts_of, write_whole
 
-DEFAULT_FOLDER = "skillverdict-report"
 _VIEWS: dict[str, Callable[[Report], str]] = {
     "comment.md": comment,
     "report.html": page,

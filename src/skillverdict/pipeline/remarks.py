@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from skillverdict.config.loader import DEFAULT_CONFIG
 from skillverdict.config.suite import Suite
+from skillverdict.config.workspace import DEFAULT_CONFIG
 from skillverdict.model.report import Report
 from skillverdict.pipeline.plan import Plan
 from skillverdict.render.plain import listing

@@ -27,5 +27,5 @@ class _OnDemand:
                     # Kept, because each search for credentials can take seconds.
                     self._client = error
         if isinstance(self._client, JudgeError):
-            raise JudgeError(self._client.cause, self._client.reason, self._client.fix)
+            raise self._client.again()
         return self._client.ask(question)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from itertools import islice
 
+from skillverdict.safety.text import as_line
+
 _COLOUR = r"\x1b\[[0-9;]*m"
 # Controls other than tab and newline, invisible spaces, direction overrides, and what XML refuses.
 _UNPRINTABLE = (
@@ -20,8 +22,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, limit: int = 600) -> str:
-    line = " ".join(printable(text).split())
-    return line if len(line) <= limit else line[: limit - 1] + "…"
+    return as_line(printable(text), limit)
 
 
 def for_log(text: str) -> str:

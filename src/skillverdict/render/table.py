@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from skillverdict.model.grouping import grouped
 from skillverdict.model.report import Report, SkillSummary, Tally, Threshold
-from skillverdict.model.result import DETERMINISTIC_CHECKS, Outcome
+from skillverdict.model.result import Outcome, check_order
 from skillverdict.render.findings import check_name
 from skillverdict.safety.text import count
 
@@ -28,7 +28,6 @@ _ORIGINS = {
     "calibrated": "calibrated",
     "due": "calibration due",
 }
-_CHECKS = (*DETERMINISTIC_CHECKS, "selection", "following")
 _OPEN_ROWS = 15
 _UNTESTED = "untested"
 
@@ -63,7 +62,7 @@ class Table:
         # A column's head gives the threshold that most skills have, and a cell any other.
         self._usual = {
             column: Counter(tally.threshold for tally in tallies[column]).most_common(1)[0][0]
-            for column in sorted(tallies, key=_column_order)
+            for column in sorted(tallies, key=lambda column: check_order(*column))
         }
         self.head = [self._head(*column) for column in self._usual]
         self.head += [Cell("Share of loads")] * self._shares
@@ -99,27 +98,18 @@ class Table:
         return Cell(title[:1].upper() + title[1:], note=", ".join(notes))
 
     def _cell(self, tally: Tally) -> Cell:
-        if not _counted(tally):
+        if not tally.counted:
             return Cell("n/a", note=_was(tally))
         notes = [f"{tally.undecided:,} undecided" * bool(tally.undecided), _was(tally)]
         if tally.threshold and tally.threshold != self._usual[_column(tally)]:
             notes.append(threshold_text(tally.threshold))
         outcome: Outcome = "pass" if tally.surface in self._advisory else tally.outcome
         mark: Mark = "spared" if outcome == "pass" and _troubled(tally) else outcome
-        return Cell(f"{tally.passed:,}/{_counted(tally):,}", mark, "; ".join(filter(None, notes)))
+        return Cell(f"{tally.passed:,}/{tally.counted:,}", mark, "; ".join(filter(None, notes)))
 
 
 def _column(tally: Tally) -> tuple[str, str | None]:
     return tally.check, tally.surface
-
-
-def _column_order(column: tuple[str, str | None]) -> tuple[str, int, str]:
-    check, surface = column
-    return surface or "", _CHECKS.index(check) if check in _CHECKS else len(_CHECKS), check
-
-
-def _counted(tally: Tally) -> int:
-    return tally.passed + tally.failed + tally.undecided
 
 
 def _troubled(tally: Tally) -> bool:
@@ -141,7 +131,7 @@ def _is_quiet(skill: SkillSummary) -> bool:
 
 
 def _was(tally: Tally) -> str:
-    if tally.baseline is None or tally.baseline == (tally.passed, _counted(tally)):
+    if tally.baseline is None or tally.baseline == (tally.passed, tally.counted):
         return ""
     passed, counted = tally.baseline
     return f"was {passed:,}/{counted:,}" if counted else "was n/a"

@@ -1,5 +1,7 @@
 """Recorded text on its way out: redact, then shorten. Each output then does its own escaping."""
 
+from collections.abc import Callable, Sequence
+
 from skillverdict.safety.secrets import redact
 
 
@@ -13,9 +15,18 @@ def shorten(text: str, limit: int) -> str:
 
 def clip(text: str, limit: int = 200) -> str:
     """One line that is safe to put in a result."""
-    line = " ".join(redact(text).split())
+    return as_line(redact(text), limit)
+
+
+def as_line(text: str, limit: int) -> str:
+    line = " ".join(text.split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def first_few(items: Sequence[str], most: int, show: Callable[[str], str] = str) -> str:
+    shown = ", ".join(map(show, items[:most]))
+    return f"{shown}, …" if len(items) > most else shown

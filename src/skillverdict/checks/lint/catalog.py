@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from skillverdict.checks.lint.fault import Fault, Severity
+from skillverdict.checks.lint.fault import Fault
 from skillverdict.config.cases import Case
 from skillverdict.config.workspace import Workspace
+from skillverdict.model.report import Severity
 from skillverdict.model.skill import Catalog, Skill
 
 

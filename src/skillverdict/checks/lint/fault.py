@@ -1,11 +1,9 @@
 """What a lint rule finds, before it is made safe to show."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from skillverdict.model.report import Severity
 from skillverdict.model.skill import Skill
-
-Severity = Literal["error", "warning", "hint"]
-"""`error`: a client skips or mangles the skill. `warning`: clients cope. `hint`: a guess."""
 
 
 class Fault(NamedTuple):

@@ -6,9 +6,10 @@ import unicodedata
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from skillverdict.checks.lint.fault import Fault, Severity
+from skillverdict.checks.lint.fault import Fault
 from skillverdict.config.workspace import Workspace
 from skillverdict.config.yaml_file import YamlDocument, YamlError
+from skillverdict.model.report import Severity
 from skillverdict.model.skill import Skill
 
 _SPECIFIED_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from skillverdict.checks.lint.fault import Fault, Severity
+from skillverdict.checks.lint.fault import Fault
 from skillverdict.config.workspace import Workspace
+from skillverdict.model.report import Severity
 from skillverdict.model.skill import Catalog, Skill
 
 _MARKER = re.compile(r"\](?:\(|: )|scripts/|references/|assets/")

@@ -16,8 +16,8 @@ from skillverdict.formats.otel.messages import (
 from skillverdict.formats.otel.step import UNKNOWN_ROLE, Piece, Side, Step
 from skillverdict.formats.otel.wire import Fields
 from skillverdict.formats.source import Source, array
-from skillverdict.formats.timeline import Role, Timeline
-from skillverdict.model.trajectory import Call, Message
+from skillverdict.formats.timeline import Timeline
+from skillverdict.model.trajectory import Call, Message, Role
 
 
 class Result(NamedTuple):

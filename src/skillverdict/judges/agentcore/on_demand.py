@@ -12,6 +12,7 @@ from skillverdict.judges.meter import DryRun, Meter
 from skillverdict.judges.once import Once
 from skillverdict.judges.store import AnswerStore
 from skillverdict.judges.subject import Subject
+from skillverdict.model.grouping import chunks
 from skillverdict.model.judge import JudgeError
 from skillverdict.model.run import Run
 
@@ -55,8 +56,7 @@ class OnDemand:
         yield from (row for rows in stored.values() for row in rows)
         missing = [span for span in spans if not stored[span]]
         records = redacted(run.trajectory.spans) if missing and not self._meter.dry_run else []
-        for start in range(0, len(missing), SPANS_A_CALL):
-            chunk = missing[start : start + SPANS_A_CALL]
+        for chunk in chunks(missing, SPANS_A_CALL):
             with suppress(DryRun):
                 rows = self._call(check, records, chunk, estimated_tokens(run) * len(chunk))
                 self._keep(key, chunk, rows)

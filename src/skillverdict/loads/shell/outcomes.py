@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from skillverdict.loads.pages import is_cut
 from skillverdict.loads.shell import tree
 from skillverdict.loads.shell.tree import Node, Program
+from skillverdict.model.run import InvocationStatus
 from skillverdict.model.trajectory import Call
 
 Result = bool | Literal["suspect"] | None
@@ -38,7 +39,7 @@ class Outcome(NamedTuple):
     result: Result
 
     @property
-    def status(self) -> Literal["ok", "failed", "unknown"]:
+    def status(self) -> InvocationStatus:
         if self.ran is False or self.result is False:
             return "failed"
         return "ok" if self.ran and self.result != "suspect" else "unknown"

@@ -5,11 +5,12 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from skillverdict.judges.agentcore.judge import Row
 from skillverdict.judges.meter import DryRun, Meter
 from skillverdict.judges.subject import Subject
+from skillverdict.model.grouping import chunks, grouped
 from skillverdict.model.judge import JudgeError
 from skillverdict.pipeline.agentcore.cloudwatch import INGESTION_SECONDS
 from skillverdict.pipeline.agentcore.evaluators import Evaluators
@@ -26,7 +27,6 @@ from skillverdict.providers.agentcore.scoring import (
 from skillverdict.providers.agentcore.sessions import record_in
 from skillverdict.safety.text import count
 
-T = TypeVar("T")
 _LONGEST_WAIT = 2 * 3600
 _PAUSE = 30
 
@@ -78,13 +78,13 @@ class BatchScorer:
         session, evaluator = subject.run.trajectory.session or "", self._evaluators.id(check)
         outcome = self._outcomes.get((subject.case.name, session, evaluator), [])
         if isinstance(outcome, JudgeError):
-            raise JudgeError(outcome.cause, outcome.reason, outcome.fix)
+            raise outcome.again()
         return self._evaluators.among(check, outcome)
 
     def prepare(self, order: Order) -> None:
         for job in () if self._meter.dry_run else order.resumed:
             self._collect(order, job.id, _Part([*job.sessions], [*job.evaluators]))
-        for wave in _chunks(list(self._parts(order)), JOBS_AT_A_TIME):
+        for wave in chunks(list(self._parts(order)), JOBS_AT_A_TIME):
             for id, part in [(self._start(order, part), part) for part in wave]:
                 if id:
                     self._collect(order, id, part)
@@ -99,8 +99,8 @@ class BatchScorer:
             done = {id for job in order.resumed if session in job.sessions for id in job.evaluators}
             by_need[tuple(id for id in dict.fromkeys(ids) if id not in done)].append(session)
         for needed, sessions in by_need.items():
-            for evaluators in _chunks(needed, EVALUATORS_A_JOB):
-                yield from (_Part(some, evaluators) for some in _chunks(sessions, SESSIONS_A_JOB))
+            for evaluators in chunks(needed, EVALUATORS_A_JOB):
+                yield from (_Part(some, evaluators) for some in chunks(sessions, SESSIONS_A_JOB))
 
     def _start(self, order: Order, part: _Part) -> str | None:
         """The budget counts one call for each session and evaluator, and admits whole jobs."""
@@ -163,17 +163,10 @@ class BatchScorer:
             steady = attempt and before == len(rows)
             if not job.stream or len(rows) >= job.scores + (0 if steady else job.errors):
                 break
-        by_session = defaultdict(list)
-        for row in rows:
-            by_session[row.session].append(row)
-        return by_session
+        return grouped(rows, lambda row: row.session)
 
 
 def _why_unscored(job: Job) -> str:
     if job.status.startswith("COMPLETED"):
         return "has no result for this session: it was ignored, or it failed"
     return f"ended as {job.status}. {job.problem}".strip()
-
-
-def _chunks(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))

@@ -10,7 +10,7 @@ from skillverdict.model.judge import JudgeError
 from skillverdict.pipeline.agentcore.account import Account, as_usage_error
 from skillverdict.pipeline.agentcore.evaluators import Evaluators
 from skillverdict.pipeline.options import Options
-from skillverdict.providers.agentcore.control import Control, OnlineSettings, Template
+from skillverdict.providers.agentcore.control import LEVEL, Control, OnlineSettings, Template
 from skillverdict.providers.agentcore.sessions import groups_of
 
 _MOST_EVALUATORS = 25
@@ -76,7 +76,7 @@ class _Deployment:
         old = evaluators.deployed(check)
         own = old if old and old.name == name else None
         self.ids[name] = own.id if own else name
-        if own and (own.template, own.level, own.status) == (new, "TOOL_CALL", "ACTIVE"):
+        if own and (own.template, own.level, own.status) == (new, LEVEL, "ACTIVE"):
             yield f"unchanged: evaluator {name}"
             return
         if own and own.locked:

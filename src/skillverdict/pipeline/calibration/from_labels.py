@@ -81,9 +81,7 @@ def _usable(
     unused: Counter[str] = Counter()
     for given in (label for label in labels if label.good is not None):
         path = suite.workspace.folder / measuring.file_of(suite, given.run)
-        run = measuring.from_config(
-            suite, suite.workspace.relative(suite.workspace.folder / given.run)
-        )
+        run = suite.workspace.from_config(suite.workspace.folder / given.run)
         label = given.model_copy(
             update={"run": run, "skill": given.skill and suite.catalog.canonical(given.skill)}
         )

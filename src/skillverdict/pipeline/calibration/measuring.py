@@ -57,7 +57,7 @@ def score(
             for trial in reader.trials(case):
                 evaluation = Evaluation(suite, case, trial, {})
                 if only is not None:
-                    run = from_config(suite, trial.record.id)
+                    run = label_name(suite, trial.record.id)
                     wanted = (o for o in evaluation.for_judges if (run, o.skill, o.check) in only)
                     evaluation.for_judges = list(wanted)
                 yield evaluation
@@ -68,12 +68,12 @@ def score(
 def subject_of(suite: Suite, result: Result) -> tuple[str, str | None, str]:
     """What a label of this result is about. A missed skill is the verdict, not the subject."""
     skill = None if result.check == "abstention" else result.skill
-    return (from_config(suite, result.run or ""), skill, result.check)
+    return (label_name(suite, result.run or ""), skill, result.check)
 
 
-def from_config(suite: Suite, run: str) -> str:
-    workspace = suite.workspace
-    return workspace._replace(root=workspace.folder).relative(workspace.root / run)
+def label_name(suite: Suite, run_id: str) -> str:
+    """A run's id starts at the repository's root, and a label's `run` at the config's folder."""
+    return suite.workspace.from_config(suite.workspace.root / run_id)
 
 
 def file_of(suite: Suite, run: str) -> str:

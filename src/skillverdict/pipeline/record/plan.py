@@ -8,6 +8,7 @@ from skillverdict.config.cases import Case
 from skillverdict.config.settings import Recorder
 from skillverdict.config.suite import Suite
 from skillverdict.model.errors import UsageError
+from skillverdict.model.grouping import grouped
 from skillverdict.pipeline.evaluation import Evaluation
 from skillverdict.pipeline.options import Options
 from skillverdict.pipeline.record.destinations import Destinations
@@ -80,12 +81,10 @@ def _obstacle(case: Case) -> str | None:
 
 
 def _skipped(cases: Sequence[Case]) -> Iterator[str]:
-    groups: dict[str, list[str]] = {}
-    for case in cases:
-        if obstacle := _obstacle(case):
-            groups.setdefault(obstacle, []).append(case.name)
-    for obstacle, names in groups.items():
-        yield f"Skipped {count(len(names), 'case')} {obstacle}: {listing(names)}"
+    for obstacle, group in grouped(cases, _obstacle).items():
+        if obstacle:
+            names = [case.name for case in group]
+            yield f"Skipped {count(len(names), 'case')} {obstacle}: {listing(names)}"
 
 
 def _files(whole: Suite, chosen: Suite, destinations: Destinations) -> dict[str, list[Path]]:

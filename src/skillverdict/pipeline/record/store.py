@@ -13,6 +13,7 @@ from skillverdict.config.stamps import (
     stored_stamp,
     write_stamp,
 )
+from skillverdict.formats.folders import companion
 from skillverdict.model.errors import UsageError
 from skillverdict.pipeline.record.agent import Take
 from skillverdict.safety.files import write_whole
@@ -71,7 +72,7 @@ def _stamp_of(path: Path) -> Stamp:
 
 
 def _side_folder(path: Path) -> Path:
-    return path.parent / Path(path.name.removesuffix(".gz")).stem / "subagents"
+    return companion(path) / "subagents"
 
 
 def _remove_side_files(path: Path, names: Iterable[str]) -> None:

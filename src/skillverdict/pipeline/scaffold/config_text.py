@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from jinja2 import Environment, StrictUndefined
 
-from skillverdict.config.eval_files import CaseNames, from_config
+from skillverdict.config.eval_files import CaseNames
 from skillverdict.config.surfaces import DEFAULT_BEDROCK_MODEL
 from skillverdict.config.workspace import Workspace
 from skillverdict.model.skill import Skill
@@ -42,7 +42,7 @@ def config_text(found: Survey, workspace: Workspace) -> str:
 
 def _recorded_cases(found: Survey, workspace: Workspace, names: CaseNames) -> Iterator[Any]:
     for run in found.recordings:
-        stem, path = run.path.name.split(".")[0], from_config(workspace, run.path)
+        stem, path = run.path.name.split(".")[0], workspace.from_config(run.path)
         is_shareable = run.request and redact(run.request) == run.request
         yield {
             "name": names.new(

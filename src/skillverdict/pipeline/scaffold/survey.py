@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from skillverdict.config.cases import Case
 from skillverdict.config.catalog import find_skills
-from skillverdict.config.eval_files import from_config, read_cases, usual_eval_files
+from skillverdict.config.eval_files import read_cases, usual_eval_files
 from skillverdict.config.fields import Known
 from skillverdict.config.problems import ConfigError, Problem
 from skillverdict.config.settings import EvalFiles, Recorder
@@ -59,7 +59,7 @@ def _skills(workspace: Workspace) -> tuple[Catalog, list[str]]:
     if not homes:
         raise UsageError("no SKILL.md was found; add a skill, such as skills/NAME/SKILL.md")
     folders = sorted(homes)
-    return find_skills(folders, workspace), [from_config(workspace, home) for home in folders]
+    return find_skills(folders, workspace), [workspace.from_config(home) for home in folders]
 
 
 def _evals(catalog: Catalog, workspace: Workspace) -> Evals:
@@ -74,7 +74,7 @@ def _evals(catalog: Catalog, workspace: Workspace) -> Evals:
     except ConfigError as error:
         bad = {problem.path for problem in error.problems}
         good = [path for path in paths if Path(workspace.relative(path)) not in bad]
-        files = tuple(from_config(workspace, path) for path in good)
+        files = tuple(workspace.from_config(path) for path in good)
         return Evals(cases(files) if files else (), files, error.problems)
 
 
@@ -100,6 +100,6 @@ def _recorder(harness: str | None, workspace: Workspace) -> Recorder | None:
         return None
     added: tuple[str, ...] = (PRESETS[harness].trust or ())[:1]
     if harness == "claude-code" and (workspace.root / ".claude-plugin/plugin.json").exists():
-        added = ("--plugin-dir", from_config(workspace, workspace.root))
+        added = ("--plugin-dir", workspace.from_config(workspace.root))
     command = (PRESETS[harness].program, *added) if added else ()
     return Recorder.model_validate({"harness": harness, "command": command})

@@ -5,8 +5,7 @@ import re
 from importlib.resources import files
 from pathlib import Path
 
-from skillverdict.config.loader import DEFAULT_CONFIG
-from skillverdict.config.workspace import Workspace
+from skillverdict.config.workspace import DEFAULT_CONFIG, Workspace
 
 WORKFLOW = ".github/workflows/skills.yml"
 

@@ -66,8 +66,8 @@ class Api:
                     self._client = aws.client(self._service, self._concurrency)
                 except JudgeError as error:
                     self._given_up = error
-        if stop := self._given_up:
-            raise JudgeError(stop.cause, stop.reason, stop.fix)
+        if self._given_up:
+            raise self._given_up.again()
         return self._client
 
     def _explained(self, error: Exception, operation: str, subject: str) -> JudgeError:
