@@ -34,13 +34,16 @@ def passes_filter(invocation: Invocation, output: str | None, wanted: CallFilter
     if wanted.result:
         answers.append(None if output is None else _holds(wanted.result, output))
     if invocation.words is None and invocation.arguments is None:
-        answers += [None] * bool(wanted.args or wanted.input)
+        if wanted.args or wanted.input:
+            answers.append(None)
     else:
         for key, test in wanted.args.items():
             answers.append(any(_holds(test, value) for value in _argument(invocation, key)))
         if wanted.input:
             answers.append(any(_holds(wanted.input, text) for text in _whole_input(invocation)))
-    return False if False in answers else None if None in answers else True
+    if False in answers:
+        return False
+    return None if None in answers else True
 
 
 def _has_words(words: Sequence[str], wanted: Sequence[str]) -> bool:

@@ -137,14 +137,13 @@ class Freshness:
         now = self.suite.offer_digests
         changed = [name for name in {**now, **then} if now.get(name) != then.get(name)] or [""]
         name, skill = clip(changed[0], 80), self.suite.catalog.get(changed[0])
-        change = (
-            "was removed"
-            if name not in now
-            else "was added"
-            if name not in then
-            else "has a new description"
-        )
-        more = f" (and {len(changed) - 1} more changed)" * (len(changed) > 1)
+        if name not in now:
+            change = "was removed"
+        elif name not in then:
+            change = "was added"
+        else:
+            change = "has a new description"
+        more = f" (and {len(changed) - 1} more changed)" if len(changed) > 1 else ""
         reason = f"{name or 'a skill'} {change}{more}, so routing must be recorded again"
         line = skill.line_of("description") if skill else None
         # The diff also tells this failure from the next edit's, in a baseline.

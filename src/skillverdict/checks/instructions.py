@@ -37,18 +37,17 @@ def diff(excerpt: Excerpt, skill: Skill) -> tuple[str, int]:
         current = current[current.index(received[0]) if received[0] in current else 0 :]
     if not excerpt.to_end:
         current = current[: len(received)]
-    same = next(
-        (n for n, (a, b) in enumerate(zip(received, current, strict=False)) if a != b), None
-    )
-    same = min(len(received), len(current)) if same is None else same
+    same, shorter = 0, min(len(received), len(current))
+    while same < shorter and received[same] == current[same]:
+        same += 1
     # difflib is quadratic, and only the start of the difference is shown.
     window = slice(max(0, same - 1), same + 400)
     changes = difflib.unified_diff(received[window], current[window], n=1, lineterm="")
     lines = ["…" if line[:2] == "@@" else line[0] + clip(line[1:]) for line in list(changes)[3:]]
-    shown = lines[:_DIFF_LINES] + ["…"] * (len(lines) > _DIFF_LINES)
-    return "\n".join(shown), _line_of(
-        current[min(same, len(current) - 1)] if current else "", skill
-    )
+    if len(lines) > _DIFF_LINES:
+        lines[_DIFF_LINES:] = ["…"]
+    first_changed = current[min(same, len(current) - 1)] if current else ""
+    return "\n".join(lines), _line_of(first_changed, skill)
 
 
 def _line_of(text: str, skill: Skill) -> int:

@@ -12,6 +12,9 @@ from skillverdict.model.skill import Catalog
 from skillverdict.safety.quotes import cite
 from skillverdict.safety.text import clip
 
+_INVOKED_SKILL = r"(?:^\s*/|\$)(?:[\w-]+:)?([\w-]+)"
+"""`/name` at the start of a prompt, or `$name` anywhere in it, with or without a plugin."""
+
 
 class Routing:
     def __init__(self, case: Case, run: Run, catalog: Catalog) -> None:
@@ -159,7 +162,7 @@ class Routing:
         trajectory = self.run.trajectory
         if better_format := trajectory.shows_invoked_skills_in:
             prompt = self.case.prompt or trajectory.request or ""
-            for name in re.findall(r"(?:^\s*/|\$)(?:[\w-]+:)?([\w-]+)", prompt):
+            for name in re.findall(_INVOKED_SKILL, prompt):
                 if self.catalog.canonical(name) in skills:
                     return owed.undecided(
                         "format-cannot-show",

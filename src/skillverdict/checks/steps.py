@@ -67,7 +67,8 @@ class StepRules:
         steps = self.suite.steps[skill]
         ruled = tuple(f for n, f in self.decide(skill).items() if steps[n].has_rule)
         if failed := [finding for finding in ruled if finding.status in FAILED_STEP]:
-            first, more = failed[0], f" (and {len(failed) - 1} more)" * (len(failed) > 1)
+            first, *others = failed
+            more = f" (and {len(others)} more)" if others else ""
             return owed.failed(
                 f"step-{first.status}",
                 f"{first.status} “{first.step}”: {first.note}{more}",
@@ -87,9 +88,11 @@ class StepRules:
     def decide(self, skill: str) -> Mapping[int, StepFinding]:
         """The steps that code can decide, by their position in the skill's checklist."""
         if skill not in self._findings:
-            steps = self.suite.steps.get(skill, ())
-            decisions = enumerate(self._added_since(skill, s) or self._decide(s) for s in steps)
-            self._findings[skill] = {n: self._finding(skill, n, d) for n, d in decisions if d}
+            findings = {}
+            for position, step in enumerate(self.suite.steps.get(skill, ())):
+                if decision := self._added_since(skill, step) or self._decide(step):
+                    findings[position] = self._finding(skill, position, decision)
+            self._findings[skill] = findings
         return self._findings[skill]
 
     def _finding(self, skill: str, position: int, decision: _Decision) -> StepFinding:
@@ -142,10 +145,9 @@ class StepRules:
         matches = list(self._matches(condition.call, condition))
         # A failed call opens no branch, unless the branch is about what it returned.
         matches = [m for m in matches if condition.result or m.invocation.status != "failed"]
-        if certain := next(
-            (m for m in matches if m.succeeded or (m.certain and condition.result)), None
-        ):
-            return certain.position
+        for match in matches:
+            if match.succeeded or (match.certain and condition.result):
+                return match.position
         return None if matches or self.run.trajectory.gaps else _NEVER
 
     def _requirement(self, step: Step, start: int, end: int) -> _Decision:

@@ -181,7 +181,7 @@ class Action:
             yield
         except Exception as error:
             denied = isinstance(error, ApiError) and error.status in (403, 404)
-            advice = f". It needs `{permission}`, which a fork's token never has" * denied
+            advice = f". It needs `{permission}`, which a fork's token never has" if denied else ""
             self._warn(loss, f"{str(error).rstrip('.')}{advice}")
 
     def _warn(self, loss: str, cause: object) -> None:

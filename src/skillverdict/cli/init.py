@@ -36,7 +36,8 @@ def command(config: Path, harness: str | None) -> None:
 
 
 def _is_free(path: Path) -> bool:
-    if exists := os.path.lexists(path):
+    exists = os.path.lexists(path)
+    if exists:
         _say(f"Kept {path}, which exists.")
     return not exists
 

@@ -65,16 +65,11 @@ def read_cases(
             text = read_text(path, limits.YAML_BYTES)
             document = json.loads(text)
             entries, owner = _entries(document), _owner(path, document, catalog, homes)
+        except json.JSONDecodeError as error:
+            problems.append(Problem(shown, error.lineno, f"not valid JSON: {error}"))
+            continue
         except (UsageError, ValueError, RecursionError) as error:
-            problems.append(
-                Problem(
-                    shown,
-                    getattr(error, "lineno", 1),
-                    f"not valid JSON: {error}"
-                    if isinstance(error, json.JSONDecodeError)
-                    else str(error),
-                )
-            )
+            problems.append(Problem(shown, 1, str(error)))
             continue
         for number, entry in enumerate(entries, 1):
             try:

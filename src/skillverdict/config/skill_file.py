@@ -11,13 +11,14 @@ from skillverdict.model.skill import Skill
 from skillverdict.safety import limits
 from skillverdict.safety.files import read_text
 
+_KEY_LINE = r"(?m)^[ \t]*+[\"']?[\w-]++.?:"
 _FRONTMATTER = re.compile(r"\ufeff?\s*+---[ \t\r]*\n(.*?)^---[ \t\r]*(?:\n|\Z)", re.S | re.M)
 
 
 def split_frontmatter(text: str) -> tuple[str | None, str]:
     """A leading `---` block is frontmatter only if it is empty or has a `key:` line."""
     match = _FRONTMATTER.match(text)
-    if not match or (match[1].strip() and not re.search(r"(?m)^[ \t]*+[\"']?[\w-]++.?:", match[1])):
+    if not match or (match[1].strip() and not re.search(_KEY_LINE, match[1])):
         return None, text
     return match[1], text[match.end() :]
 

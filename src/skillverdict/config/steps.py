@@ -10,10 +10,13 @@ from skillverdict.config.problems import Strict
 from skillverdict.model.result import StepKind
 from skillverdict.model.skill import Proof, Skill
 
+_NOT_A_NAME = r"^\S*[(`]|, |[\w:.-]\*|^\*|[|&;]"
+"""Call syntax or backticks, a list in one string, a wildcard, or a shell operator."""
+
 
 def _is_a_name(name: str) -> str:
     """A name that can match nothing would make a `never` rule that cannot fail."""
-    if not name.strip() or re.search(r"^\S*[(`]|, |[\w:.-]\*|^\*|[|&;]", name):
+    if not name.strip() or re.search(_NOT_A_NAME, name):
         raise ValueError(
             f"`{name}` is no tool or command. Write names as in `[git push, deploy]`, "
             "and match arguments with `input` or `args`"

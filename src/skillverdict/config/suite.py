@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from skillverdict.config.calibration import CalibratedSurface, Calibration
 from skillverdict.config.cases import Case
@@ -17,6 +18,11 @@ from skillverdict.model.judge import PROMPT_VERSION
 from skillverdict.model.report import Origin, Threshold
 from skillverdict.model.run import ToolHints
 from skillverdict.model.skill import Catalog
+
+
+class Quorum(NamedTuple):
+    required: int
+    total: int
 
 
 @dataclass(frozen=True)
@@ -71,20 +77,20 @@ class Suite:
             *(() if settings.judge == "strands-report" else self.settings.evaluators),
         )
 
-    def trials(self, case: Case) -> tuple[int, int]:
+    def trials(self, case: Case) -> Quorum:
         """k of n: the case's own, else the calibrated pair, else all of its trials."""
         calibrated = self.calibration.trials if self.calibration else None
         if case.min_pass or not calibrated or case.is_production:
-            return case.min_pass or case.trials or 1, case.trials or 1
+            return Quorum(case.min_pass or case.trials or 1, case.trials or 1)
         if case.trials and case.trials < calibrated.trials:
-            return case.trials, case.trials
+            return Quorum(case.trials, case.trials)
         trials = case.trials or calibrated.trials
-        return -(-calibrated.min_pass * trials // calibrated.trials), trials
+        return Quorum(_rounded_up(calibrated.min_pass * trials, calibrated.trials), trials)
 
     def required_passes(self, case: Case, found: int) -> int:
         """With more runs than the case asks for, the same share of them must pass."""
         required, trials = self.trials(case)
-        return -(-required * found // trials)
+        return _rounded_up(required * found, trials)
 
     def calibrated_for_another(self, surface: str) -> CalibratedSurface | None:
         """The surface's calibration, if it was made for another judge or model."""
@@ -116,3 +122,7 @@ def _first(
 ) -> tuple[float, Origin]:
     given = ((getattr(limits, limit, None), origin) for limits, origin in sources)
     return next(((value, o) for value, o in given if value is not None), (default, "default"))
+
+
+def _rounded_up(numerator: int, denominator: int) -> int:
+    return (numerator + denominator - 1) // denominator

@@ -133,8 +133,10 @@ class _Rollout:
 
 def _role(message: dict[str, Any]) -> Role:
     role = message.get("role")
+    if role == "assistant":
+        return "assistant"
     if role != "user":
-        return "assistant" if role == "assistant" else "system" if role else "harness"
+        return "system" if role else "harness"
     marks = message.get("internal_chat_message_metadata_passthrough") or {}
     kinds = array(marks.get("content_item_kinds") or ["user.text"])
     return "user" if any(kind.startswith("user.") for kind in kinds) else "harness"

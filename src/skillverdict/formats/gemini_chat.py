@@ -62,7 +62,8 @@ class _Chat:
 
     def finish(self) -> Trajectory:
         timeline = self.timeline
-        for timeline.source.place, message in self._messages.values():
+        for place, message in self._messages.values():
+            timeline.source.place = place
             if message["type"] in ("user", "gemini"):
                 self._content(message)
                 for call in array(message.get("toolCalls")):

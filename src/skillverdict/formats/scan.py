@@ -159,7 +159,8 @@ class _Scanner:
         while not self._text[self._at :].strip() and not self._ended:
             self._advance(len(self._text))
             self._read_more()
-        if swallowed := "\n{" in piece and piece.startswith("{"):
+        swallowed = piece.startswith("{") and "\n{" in piece
+        if swallowed:
             line = first_line
         bad_byte = text[position : position + 1] == "\0" and position < len(text) - 1
         last = not self._text[self._at :].strip()

@@ -80,8 +80,10 @@ class Timeline:
         id = string(id) if id else None
         key = id or name
         waiting = self._waiting.setdefault(key, deque())
-        if id and waiting and self.events[waiting[-1]][:2] == (name, arguments):
-            return  # announced a second time
+        if id and waiting:
+            last = self._call_at(waiting[-1])
+            if (last.name, last.input) == (name, arguments):
+                return  # announced a second time
         if id is None:
             self._without_id.append(name)
         self._latest[key] = len(self.events)
@@ -98,7 +100,8 @@ class Timeline:
     ) -> None:
         """`key` is the call's id, or else its name. With neither, results come in order."""
         while not key and self._without_id:
-            key = name if self.awaits(name := self._without_id.popleft()) else None
+            oldest = self._without_id.popleft()
+            key = oldest if self.awaits(oldest) else None
         waiting = self._waiting.get(key)
         index = waiting.popleft() if waiting else self._latest.get(key)
         if index is None:
@@ -161,7 +164,7 @@ class Timeline:
         """Puts a sub-agent's events behind the call that started it, or else at the end."""
         inserts = self._inserts.setdefault(self._latest.get(key, len(self.events) - 1), [])
         for event in child.events:
-            if isinstance(event, Call) and (own := self.find(event.id)) and own[:3] == event[:3]:
+            if isinstance(event, Call) and self._holds(event):
                 continue  # a forked agent's file starts with a copy of this history
             if isinstance(event, Message) and event.role == "user":
                 event = event._replace(role="harness")
@@ -202,6 +205,11 @@ class Timeline:
         for index, event in enumerate(self.events):
             yield event
             yield from self._inserts.get(index, ())
+
+    def _holds(self, call: Call) -> bool:
+        if (own := self.find(call.id)) is None:
+            return False
+        return (own.name, own.input, own.output) == (call.name, call.input, call.output)
 
     def _call_at(self, index: int) -> Call:
         call = self.events[index]

@@ -43,7 +43,7 @@ def _about_the_case(
     suite: Suite, case: Case, runs: Sequence[RunRecord], results: Sequence[Result]
 ) -> Iterator[Result]:
     owed = Obligation(case.name, None, "recording", next(iter(case.wanted), None), item="case")
-    trials = suite.trials(case)[1]
+    trials = suite.trials(case).total
     if not runs:
         fix = "If the suite is sharded, check that every shard finished and was downloaded."
         yield owed.undecided("not-run", "no result for this case reached the gate", fix=fix)
@@ -59,7 +59,9 @@ def _about_the_case(
 
 
 def _nothing_checked(owed: Obligation, run: RunRecord) -> Result:
-    why = run.gaps[0] if run.gaps else None if run.loaded else "no skill loaded"
+    why = None if run.loaded else "no skill loaded"
+    if run.gaps:
+        why = run.gaps[0]
     reason = "no routing rule, step rule or blocking judge decided anything"
     fix = "Add `expect`, `forbid` or step rules for it. `pick` makes one run a case of its own."
     return owed.undecided("nothing-checked", f"{reason}: {why}" if why else reason, fix=fix)

@@ -36,8 +36,10 @@ def skills(
     production = {case.name for case in suite.cases if case.is_production}
     loads = Counter(name for run in runs if run.case in production for name in run.loaded)
     names: list[str | None] = [*sorted({*suite.catalog.names, *filter(None, by_skill)})]
+    if None in by_skill:
+        names.append(None)
     summaries = []
-    for name in names + [None] * (None in by_skill):
+    for name in names:
         skill, own = suite.catalog.get(name), by_skill.get(name, [])
         summaries.append(
             SkillSummary(

@@ -68,4 +68,5 @@ def _headline(verdict: Verdict, results: Sequence[Result], cases: int) -> str:
         checks = Counter(check for check, _ in dict.fromkeys((r.check, r.case) for r in causes))
         cause = ", ".join(f"{n:,} on {check}" for check, n in checks.most_common())
     unsure = len({result.case for result in blocking} - affected)
-    return f"{share} failed ({cause})" + f"; {unsure:,} more undecided" * bool(unsure)
+    headline = f"{share} failed ({cause})"
+    return f"{headline}; {unsure:,} more undecided" if unsure else headline

@@ -37,13 +37,15 @@ def annotations(report: Report) -> Iterator[Annotation]:
 def _of_results(results: list[Result], skill_file: str | None, config: str) -> Annotation:
     first = results[0]
     others = len({result.case for result in results}) - 1
-    cases = clip(first.case, 100) + f" and {count(others, 'more case')}" * bool(others)
+    cases = clip(first.case, 100)
+    if others:
+        cases += f" and {count(others, 'more case')}"
     blocks = first.standing == "blocks"
     outcome = "failed" if first.outcome == "fail" else "is undecided"
     return Annotation(
         level="error" if blocks else "warning",
         message="\n".join(filter(None, (f"{cases}: {first.reason}", first.fix))),
-        title=f"{first.check} {outcome}" + f" ({first.standing})" * (not blocks),
+        title=f"{first.check} {outcome}" + ("" if blocks else f" ({first.standing})"),
         file=skill_file or config,
         line=(first.line or 1) if skill_file else None,
     )

@@ -25,6 +25,7 @@ PAUSES = (0.25, 1.0)
 RATE_LIMIT_WAIT = 60.0
 """Seconds that a run may wait for rate limits, in all."""
 _MOST_PAGES = 100
+_NEXT_PAGE = r'<([^<>]*)>; *rel="next"'
 
 
 class ApiError(UsageError):
@@ -69,9 +70,8 @@ class Api:
         for _ in range(_MOST_PAGES):
             response = self._send("GET", url)
             yield from _json(response)
-            if not (
-                link := re.search(r'<([^<>]*)>; *rel="next"', response.headers.get("link", ""))
-            ):
+            link = re.search(_NEXT_PAGE, response.headers.get("link", ""))
+            if not link:
                 return
             url = link[1]
             if not url.startswith(f"{self._root}/"):

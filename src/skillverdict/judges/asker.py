@@ -63,7 +63,14 @@ class Asker:
                 check(parsed)
             return parsed
 
-        content = [self._identity, vote, *question[:3], question.schema]
+        content = [
+            self._identity,
+            vote,
+            question.system,
+            question.shared,
+            question.prompt,
+            question.schema,
+        ]
         key = hashlib.sha256(json.dumps(content).encode()).hexdigest()
         answer: R = self._asked.get(
             key, lambda: self._stored(key, parse) or self._fresh(key, question, parse)
@@ -116,6 +123,7 @@ class Asker:
         """A service that is down should cost one round of retries, not one for each case."""
         if error.cause != "bad-reply":
             self._meter.refund(estimate)
-        self._failures += error.cause == "failed"
+        if error.cause == "failed":
+            self._failures += 1
         if error.cause == "unreachable" or self._failures >= _FAILURES_IN_A_ROW:
             self._given_up = error

@@ -14,7 +14,9 @@ from skillverdict.safety.secrets import redact
 def derive(panel: Panel, body: str, first_line: int | None) -> list[ChecklistStep]:
     """Lines are counted within the body, so that editing the frontmatter costs no new call."""
     steps = panel.checklists.get(body, lambda: _derive(panel, body))
-    return [s._replace(line=first_line and s.line and first_line + s.line - 1) for s in steps]
+    if not first_line:
+        return [step._replace(line=None) for step in steps]
+    return [step._replace(line=step.line and first_line + step.line - 1) for step in steps]
 
 
 def _derive(panel: Panel, body: str) -> list[ChecklistStep]:

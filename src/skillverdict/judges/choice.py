@@ -38,7 +38,8 @@ def selection(panel: Panel, owed: Obligation, subject: Subject) -> Result:
         note, evidence = clip(vote.note, 300), as_evidence(vote.evidence, timeline)
         if vote.right_choice:
             return owed.passed(f"a right choice: {note}", evidence=evidence, span=load.span)
-        rival = next((o.name for o in subject.offers if o.name == vote.better_skill != name), None)
+        rivals = {offer.name for offer in subject.offers} - {name}
+        rival = vote.better_skill if vote.better_skill in rivals else None
         fix = f"Narrow the description of {name}"
         return owed.failed(
             "wrong-choice",

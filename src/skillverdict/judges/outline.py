@@ -8,7 +8,7 @@ from typing import NamedTuple
 _STEP_HEADING = r"(?i)(step|phase|stage)\s*\d|\d+[.)]\s"
 _PROCEDURE_HEADING = r"(?i)\b(steps|workflow|procedure|process|instructions|checklist)\b"
 _BAN = r"(?i)\W*(never|do not|don't)\b"
-_ORDER = (
+_IMPERATIVE = (
     r"(?i)\W*(\[[ x]\]|(always|never|do not|don't|must|first|then|finally|run|call|ask|check|read"
     r"|write|create|collect|compare|verify|confirm|submit|send|fetch|find|look up|open|reply)\b)"
 )
@@ -22,7 +22,7 @@ class Item(NamedTuple):
 
     @property
     def gives_an_order(self) -> bool:
-        return bool(re.match(_ORDER, self.text))
+        return bool(re.match(_IMPERATIVE, self.text))
 
     @property
     def bans(self) -> bool:

@@ -26,7 +26,9 @@ def rate(statuses: Sequence[StepStatus]) -> float | None:
         return 1.0
     if not failed and share >= 0.75:
         return 0.75
-    return 0.5 if share >= 0.4 else 0.25 if share else 0.0
+    if share >= 0.4:
+        return 0.5
+    return 0.25 if share else 0.0
 
 
 def rated_result(
@@ -57,7 +59,8 @@ def rated_result(
     reason = RATINGS[score]
     if short:
         reason += f": {short[0].status} “{short[0].step}”"
-        reason += f" (and {len(short) - 1} more)" * (len(short) > 1)
+        if len(short) > 1:
+            reason += f" (and {len(short) - 1} more)"
     if owed.check == "assertion":
         reason = f"does not hold: “{short[0].step}”" if short else "every assertion holds"
     if score < pass_at:

@@ -32,7 +32,8 @@ def without_a_score(owed: Obligation, subject: Subject) -> Result | None:
             return owed.not_applicable("the user or the harness chose this skill, not the agent")
         return None
     # A live session that stopped early is whole: that is what its user got.
-    if trajectory.may_lack_earlier_events if subject.case.is_production else trajectory.gaps:
+    partial = trajectory.may_lack_earlier_events if subject.case.is_production else trajectory.gaps
+    if partial:
         reason = f"a score would rest on part of the run: {clip(trajectory.gaps[0], 300)}"
         return owed.undecided("gap", reason, fix=RECORD_WHOLE_RUN)
     return None

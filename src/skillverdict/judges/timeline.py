@@ -39,8 +39,8 @@ class Timeline:
         """Those that have an entry. Redacting is slow, so the report asks for only a few."""
         events, answer = self.run.trajectory.events, self.run.trajectory.answer
         shown = [n for n, e in enumerate(events, 1) if not is_said_by(e, "system")]
-        first = [0] * self._is_unsaid("user", self.request, shown)
-        last = [len(events) + 1] * self._is_unsaid("assistant", answer, shown[::-1])
+        first = [0] if self._is_unsaid("user", self.request, shown) else []
+        last = [len(events) + 1] if self._is_unsaid("assistant", answer, shown[::-1]) else []
         return first + shown + last
 
     def entry(self, position: int) -> Entry:

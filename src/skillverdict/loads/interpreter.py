@@ -82,10 +82,7 @@ class Interpreter:
         elif command := messages.command_in(text):
             self._attempts.commanded(position, message, command)
             typed = command.typed
-        elif (
-            injection := messages.injection_in(text, self._trajectory.harness)
-        ) and self._attempts.injected(position, message, injection):
-            self._asked(message, injection.request)
+        elif self._injected(position, message):
             return message._replace(role="harness")
         elif message.role == "harness" or messages.is_boilerplate(text):
             typed = None
@@ -94,6 +91,14 @@ class Interpreter:
             return message
         self._offered(catalog.offers_in(text))
         return message._replace(role="harness") if message.role == "user" else message
+
+    def _injected(self, position: int, message: Message) -> bool:
+        """Takes the message for a skill's body, if it is one."""
+        injection = messages.injection_in(message.text, self._trajectory.harness)
+        if not (injection and self._attempts.injected(position, message, injection)):
+            return False
+        self._asked(message, injection.request)
+        return True
 
     def _asked(self, message: Message, typed: str | None) -> None:
         """The first thing that the user typed is the request; a reader may have taken another."""

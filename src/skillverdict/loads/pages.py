@@ -82,7 +82,7 @@ def pages_of(text: str, first: int | None, limit: int | None, mixed: bool = Fals
         # The line on either side of a cut may be a fragment, unless one long line was shortened.
         if before and not re.fullmatch(_LONG_LINE, before):
             part = part.lstrip(". \n")
-        lines = lines_of(part)[bool(before) :]
+        lines = lines_of(part)[1 if before else 0 :]
         if after and lines and re.fullmatch(_LONG_LINE, after):
             lines[-1] = lines[-1][:-1]  # it may end in half an emoji
         else:

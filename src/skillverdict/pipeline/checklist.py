@@ -15,6 +15,7 @@ from skillverdict.safety import limits
 from skillverdict.safety.files import read_text, write_whole
 from skillverdict.safety.text import clip
 
+_LIST_OR_HEADING_MARK = r"^\s*(\d+[.)]|[-*+]|#+)\s+(?=\S)"
 _HEADER = """\
 # Review these steps, then commit the file. Give a step `call:` or `never:` to check it without a
 # judge. After editing SKILL.md, update them and run: skillverdict checklist SKILL --accept
@@ -62,4 +63,4 @@ def accept_checklist(suite: Suite, skill: Skill) -> Path:
 
 def _quote(line: str) -> str:
     """Without its number, which changes whenever a step is put in before it."""
-    return re.sub(r"^\s*(\d+[.)]|[-*+]|#+)\s+(?=\S)", "", line).strip()[:100].strip()
+    return re.sub(_LIST_OR_HEADING_MARK, "", line).strip()[:100].strip()

@@ -50,9 +50,11 @@ class Evaluation:
         }
         self.results = [checks[each.check](each) for each in owed if each.surface is None]
         for each in owed:
-            if each.surface and (settled := self._without_a_judge(each, each.surface)):
+            if not each.surface:
+                continue
+            if settled := self._without_a_judge(each, each.surface):
                 self.results.append(settled)
-            elif each.surface:
+            else:
                 self.for_judges.append(each)
 
     def _recording(self, owed: Obligation) -> Result:

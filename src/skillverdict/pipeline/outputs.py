@@ -29,7 +29,8 @@ def clear(folder: Path) -> None:
         except NotADirectoryError:
             raise UsageError(f"{folder} is not a folder, so it cannot hold the report") from None
         except OSError as error:
-            kept += [f"{path.name} ({error.strerror})"] * os.path.lexists(path)
+            if os.path.lexists(path):
+                kept.append(f"{path.name} ({error.strerror})")
     if kept:
         raise UsageError(f"{folder} keeps an earlier run's {', '.join(kept)}; nothing was written")
 

@@ -23,7 +23,9 @@ def command(config: str, planned: Plan) -> Iterator[str]:
     if planned.baseline and options.baseline:
         yield from ("--baseline", planned.suite.workspace.relative(options.baseline.resolve()))
     if review and not review.unreadable:
-        yield from ("--base", review.ref, *["--policy-from-base"] * review.policy_from_base)
+        yield from ("--base", review.ref)
+        if review.policy_from_base:
+            yield "--policy-from-base"
 
 
 def notes(planned: Plan, report: Report) -> Iterator[str]:

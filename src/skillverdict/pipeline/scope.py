@@ -37,7 +37,7 @@ def shard_of(suite: Suite, shard: tuple[int, int] | None) -> Suite:
 
 def _named(wanted: str, names: Collection[str]) -> list[str]:
     """Only a glob goes through every name, because a program may ask for thousands of cases."""
-    found = [wanted] * (wanted in names)
+    found = [wanted] if wanted in names else []
     if not set(wanted).isdisjoint("*?["):
         found += (name for name in names if fnmatchcase(name, wanted))
     if not found:

@@ -1,4 +1,4 @@
-"""The base commit's skills and policy, read with the same code as the checkout's."""
+"""Another commit's skills and policy, read with the same code as the checkout's."""
 
 import hashlib
 import posixpath
@@ -35,7 +35,7 @@ class Snapshot:
         self.config = head.workspace.relative(head.path)
 
     def unchanged(self, path: str) -> bool:
-        """Whether the checkout has the base's file. That saves a request for most of them."""
+        """Whether the checkout has the commit's file. That saves a request for most of them."""
         local, blob = self.head.workspace.root / path, self.files.get(path)
         if not blob or not self.head.workspace.allows(local) or not local.is_file():
             return False
@@ -46,7 +46,7 @@ class Snapshot:
         return local.read_bytes() if self.unchanged(path) else self.commit.read(path)
 
     def matching(self, pattern: str) -> list[str]:
-        """The base's files that a path or glob of the config names, or that lie under it."""
+        """The commit's files that a path or glob of the config names, or that lie under it."""
         full = posixpath.join(posixpath.dirname(self.config), pattern.replace("\\", "/"))
         full = posixpath.normpath(full)
         if full in self.files:
@@ -66,7 +66,7 @@ class Snapshot:
 
     @cached_property
     def skills(self) -> dict[str, Skill]:
-        """By path: the base's version of each of the checkout's skills, and those since removed."""
+        """By path: its version of each of the checkout's skills, and those since removed."""
         workspace = self.head.workspace
         current = {workspace.relative(skill.path.resolve()) for skill in self.head.catalog}
         return {
@@ -77,7 +77,7 @@ class Snapshot:
         }
 
     def suite(self) -> Suite | None:
-        """None when the base has no config."""
+        """None when the commit has no config."""
         if self.config not in self.files:
             return None
         with tempfile.TemporaryDirectory() as name:

@@ -148,16 +148,12 @@ class TrialReader:
             (self.suite.workspace.relative(path), self._take(path)) for path in self.paths(case)
         ]
         fix = "Record it, or correct `trajectories`: paths start at the config's folder."
-        return [
-            *self._picked(case, files),
-            *(
-                trial(
-                    case, pattern, Missing("no-recording", f"no file matches {clip(pattern)}", fix)
-                )
-                for pattern in dict.fromkeys(case.trajectories)
-                if not self._files[pattern]
-            ),
-        ]
+        trials = list(self._picked(case, files))
+        for pattern in dict.fromkeys(case.trajectories):
+            if not self._files[pattern]:
+                missing = Missing("no-recording", f"no file matches {clip(pattern)}", fix)
+                trials.append(trial(case, pattern, missing))
+        return trials
 
     def _picked(self, case: Case, files: list[tuple[str, Recording | Missing]]) -> Iterator[Trial]:
         sessions = set()

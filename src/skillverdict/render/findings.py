@@ -51,7 +51,8 @@ def check_name(check: str, surface: str | None) -> str:
 def step_text(step: StepFinding) -> str:
     kept = step.kind == "prohibition" and step.status == "covered"
     status = "kept" if kept else step.status.replace("_", " ")
-    return f"{status} “{step.step}”" + f": {step.note}" * bool(step.note)
+    note = f": {step.note}" if step.note else ""
+    return f"{status} “{step.step}”{note}"
 
 
 def case_names(results: Iterable[Result]) -> dict[str, None]:

@@ -45,7 +45,10 @@ def _totals(results: Sequence[Result]) -> str:
 
 def _test(result: Result, repeated: bool) -> str:
     name, about = check_name(result.check, result.surface), result.item or result.skill
-    name += f": {about}" * bool(about) + f" [{result.run}]" * bool(repeated and result.run)
+    if about:
+        name += f": {about}"
+    if repeated and result.run:
+        name += f" [{result.run}]"
     start = f'  <testcase classname="{_text(result.case)}" name="{_text(name)}"'
     element = _element(result)
     if element is None:

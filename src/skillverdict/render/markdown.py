@@ -9,7 +9,7 @@ from skillverdict.render.plain import one_line, printable
 
 # GitHub looks for mentions, references, addresses, emoji and maths after it has undone escapes.
 # Only a code span stops it.
-_LIVE = re.compile(
+_ACTED_ON = re.compile(
     r"[@`]|#\d|://|www|gh-\d|:[\w+-]+:|\$(?!\d)|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b", re.IGNORECASE
 )
 _SYNTAX = re.compile(r"[\\*\[\]<>&|~#$]|(?<![^\W_])_|_(?![^\W_])")
@@ -33,19 +33,21 @@ def prose(value: object) -> Markdown:
 
 
 def _pieces(line: str) -> Iterator[tuple[bool, str]]:
-    if not _LIVE.search(line):
+    if not _ACTED_ON.search(line):
         yield False, line
         return
     for position, part in enumerate(re.split(r"`([^` ](?:[^`]*[^` ])?)`", line)):
         if position % 2:
             yield True, part
         else:
-            yield from ((bool(_LIVE.search(word)), word) for word in re.findall(r" |[^ ]+", part))
+            yield from (
+                (bool(_ACTED_ON.search(word)), word) for word in re.findall(r" |[^ ]+", part)
+            )
 
 
 def code(text: str) -> Markdown:
     text, fence = _fenced(one_line(text).strip() or " ", 1)
-    padding = " " * ("`" in text)
+    padding = " " if "`" in text else ""
     return Markdown(f"{fence}{padding}{text}{padding}{fence}")
 
 

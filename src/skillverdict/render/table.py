@@ -65,7 +65,8 @@ class Table:
             for column in sorted(tallies, key=lambda column: check_order(*column))
         }
         self.head = [self._head(*column) for column in self._usual]
-        self.head += [Cell("Share of loads")] * self._shares
+        if self._shares:
+            self.head.append(Cell("Share of loads"))
         skills = sorted(report.skills, key=lambda s: (WORST_FIRST.index(_mark(s)), _is_quiet(s)))
         notable = sum(not _is_quiet(skill) for skill in skills)
         cut = len(skills) if len(skills) <= _OPEN_ROWS else min(notable, _OPEN_ROWS)
@@ -81,7 +82,8 @@ class Table:
     def row(self, skill: SkillSummary) -> Row:
         own = {_column(tally): self._cell(tally) for tally in skill.tallies}
         cells = [own.get(column, Cell("")) for column in self._usual]
-        cells += [_share(skill)] * self._shares
+        if self._shares:
+            cells.append(_share(skill))
         mark = _mark(skill)
         name = Cell(
             skill.name or NO_SKILL,
@@ -93,14 +95,15 @@ class Table:
     def _head(self, check: str, surface: str | None) -> Cell:
         threshold = self._usual[check, surface]
         notes = [threshold_text(threshold)] if threshold else []
-        notes += ["advisory"] * (surface in self._advisory)
+        if surface in self._advisory:
+            notes.append("advisory")
         title = check_name(check, surface)
         return Cell(title[:1].upper() + title[1:], note=", ".join(notes))
 
     def _cell(self, tally: Tally) -> Cell:
         if not tally.counted:
             return Cell("n/a", note=_was(tally))
-        notes = [f"{tally.undecided:,} undecided" * bool(tally.undecided), _was(tally)]
+        notes = [f"{tally.undecided:,} undecided" if tally.undecided else "", _was(tally)]
         if tally.threshold and tally.threshold != self._usual[_column(tally)]:
             notes.append(threshold_text(tally.threshold))
         outcome: Outcome = "pass" if tally.surface in self._advisory else tally.outcome

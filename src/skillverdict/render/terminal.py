@@ -59,7 +59,7 @@ def _diagnostic(found: Finding, mark: Mark, config: str) -> Iterator[str]:
     yield f"{place} {_say(f'{mark}:', mark, bold=True)} {_say(found.reason, bold=True)}"
     yield _say(found.about, indent=2)
     for detail in found.details:
-        yield _say(detail.text + f" (line {detail.line})" * bool(detail.line), indent=2)
+        yield _say(f"{detail.text} (line {detail.line})" if detail.line else detail.text, indent=2)
         yield from _quotes(detail.evidence, indent=4)
     yield from _quotes(found.evidence, indent=2)
     for line in for_log(found.diff or "").splitlines():
@@ -93,7 +93,8 @@ def _table(table: Table) -> Iterator[str]:
 
 def _cell_text(cell: Cell) -> str:
     text = f"{SYMBOLS[cell.mark]} {cell.text}" if cell.mark else cell.text
-    return for_log(one_line(text, 64) + f" ({cell.note})" * bool(cell.note))
+    note = f" ({cell.note})" if cell.note else ""
+    return for_log(one_line(text, 64) + note)
 
 
 def _alerts(report: Report) -> Iterator[str]:
@@ -113,7 +114,9 @@ def _summary(report: Report, folder: str) -> Iterator[str]:
 
 
 def _more(left_out: int) -> list[str]:
-    return [_say(f"… and {left_out:,} more in report.html", indent=2, dim=True)] * (left_out > 0)
+    if left_out <= 0:
+        return []
+    return [_say(f"… and {left_out:,} more in report.html", indent=2, dim=True)]
 
 
 def _say(text: str, mark: Mark | None = None, *, indent: int = 0, **style: bool) -> str:

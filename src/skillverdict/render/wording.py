@@ -40,8 +40,10 @@ def weakened(report: Report) -> str | None:
     if not (report.base and report.base.weakenings):
         return None
     ways = count(len(report.base.weakenings), "way")
-    applied = " The base's policy was applied to this run." * report.base.policy_from_base
-    return f"This change weakens its own gate in {ways}.{applied}"
+    text = f"This change weakens its own gate in {ways}."
+    if report.base.policy_from_base:
+        text += " The base's policy was applied to this run."
+    return text
 
 
 def unreadable_base(report: Report) -> str | None:
@@ -133,7 +135,9 @@ def _change(change: Change) -> Line:
 
 def _spared(findings: Findings, group: Sequence[Result]) -> Line:
     found, first = findings.describe(group), group[0]
-    why = STANDINGS[first.standing or "blocks"] + ", undecided" * (first.outcome == "undecided")
+    why = STANDINGS[first.standing or "blocks"]
+    if first.outcome == "undecided":
+        why += ", undecided"
     return Line(f"{found.about} ({why}): {found.reason}", found.path, found.line)
 
 

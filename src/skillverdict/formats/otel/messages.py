@@ -11,11 +11,11 @@ from skillverdict.formats.source import array
 
 WITHHELD = ("[REDACTED]", "__REDACTED__", "<elided>", "<not specified>")
 
-_BLOCKS = re.compile(
+_OPENS_BLOCKS = re.compile(
     r'\[(?:\]$|\{"(?:text|toolUse|toolResult|json|type|content|image|document|video|audio'
     r'|reasoningContent|cachePoint|guardContent|citationsContent)":)'
 )
-_DOCUMENT = re.compile(
+_OPENS_A_DOCUMENT = re.compile(
     r'\[\{"(?:role|parts|content)":|\{"(?:messages|generations)": ?\[|\{"id": ?"(?:resp_|chatcmpl)'
 )
 
@@ -33,14 +33,14 @@ def decode(text: str) -> Any:
 
 def blocks_or_text(content: Any) -> Any:
     """Span attributes cannot nest, so content blocks come as JSON in a string."""
-    return decode(content) if isinstance(content, str) and _BLOCKS.match(content) else content
+    return decode(content) if isinstance(content, str) and _OPENS_BLOCKS.match(content) else content
 
 
 def with_documents(pieces: tuple[Piece, ...]) -> list[Piece]:
     """AWS's content records pass a whole conversation off as one message, then repeat parts."""
     marked = [
         piece._replace(role=MESSAGES)
-        if piece.role != "system" and _DOCUMENT.match(piece.chunks[0])
+        if piece.role != "system" and _OPENS_A_DOCUMENT.match(piece.chunks[0])
         else piece
         for piece in pieces
     ]

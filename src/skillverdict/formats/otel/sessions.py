@@ -44,7 +44,8 @@ def _runs(found: list[Turn], source: Source) -> list[list[Turn]]:
             source.place = calls[0].place
             run = next((open_ends[key].pop() for key in _resumes(calls[0]) if open_ends[key]), None)
         if run is None:
-            runs.append(run := [])
+            run = []
+            runs.append(run)
         run.append(turn)
         if turn.session:
             by_session[turn.session] = run

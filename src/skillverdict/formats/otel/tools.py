@@ -109,8 +109,10 @@ def _langchain_result(step: Step, text: str) -> Result | None:
         if text.startswith(_LANGCHAIN_RESULTS[:3]):
             raise CutShort from None
         return None
-    if value.keys() == {"output", "kwargs"} and not isinstance(value := value["output"], dict):
-        return Result(None, text_of(value))
+    if value.keys() == {"output", "kwargs"}:
+        value = value["output"]
+        if not isinstance(value, dict):
+            return Result(None, text_of(value))
     update = value.get("update")
     for message in update.get("messages") or [] if isinstance(update, dict) else [value]:
         fields = message.get("data") or message.get("kwargs") or message

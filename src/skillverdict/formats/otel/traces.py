@@ -40,7 +40,7 @@ class _Node:
 
 
 def turns(id: str, trace: Trace) -> list[Turn]:
-    """None for a trace in which no agent did anything. One trace can serve several sessions."""
+    """Empty for a trace in which no agent did anything. One trace can serve several sessions."""
     _attach_content(trace)
     nodes = list(_top_down(trace.steps))
     active = sorted(_activity(nodes), key=lambda node: node.step.start)

@@ -128,9 +128,11 @@ def _unscored(owed: Obligation, target: Target, errors: Sequence[Row]) -> Result
         reason = f"AgentCore gave no score: {clip(errors[0].error or '', 300)}"
         return owed.undecided("judge-failed", reason, span=span)
     what = "load" if owed.skill else "call"
+    if span is None:
+        what += ", which has no tool span"
     return owed.undecided(
         "no-score",
-        f"AgentCore returned no result for this {what}" + ", which has no tool span" * (not span),
+        f"AgentCore returned no result for this {what}",
         fix="AgentCore scores only the tool calls that it recognises in a trace. If it passes "
         "over these every time, judge them on a surface with `judge: bedrock`.",
         span=span,

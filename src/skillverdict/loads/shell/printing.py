@@ -60,6 +60,9 @@ _SILENT = frozenset({
 })  # fmt: skip
 _NEVER_PRINT_A_FILE = frozenset({"ls", "find", "wc", "stat", "file", "tree", "du", "diff", "tee"})
 _SEARCHES = frozenset({"grep", "egrep", "rg", "sed", "awk"})
+_SUBSTITUTED_FILE = r"\$\((?:cat |< ?)[\"']?([^\s\"'|;&<>()]+)[\"']?\)\n?"
+_MAY_SUBSTITUTE_A_FILE = r"\$\((?!basename|dirname|pwd|date|find|ls|wc)"
+_EXPANSION = r"\$|(?<=/)[*?[]"
 _GUESS = Window(open_ended=True, by_pattern=True)
 
 
@@ -98,9 +101,10 @@ class Printing:
             return given or []
         pieces = [piece for part in node.parts for piece in self.of(part, given)]
         if isinstance(node, tree.Loop) and sum(isinstance(p, Repeat) for p in pieces) == 1:
-            return [
-                Repeat([q for p in pieces for q in (p.pieces if isinstance(p, Repeat) else [p])])
-            ]
+            turn: list[Piece] = []
+            for piece in pieces:
+                turn += piece.pieces if isinstance(piece, Repeat) else [piece]
+            return [Repeat(turn)]
         if isinstance(node, tree.Loop) and not any(isinstance(p, View | Repeat) for p in pieces):
             return [Other()] if pieces else []
         return pieces
@@ -146,12 +150,12 @@ class Printing:
         text = _spelling(program)
         if outcome.ran is False:
             return []
-        if read := re.fullmatch(r"\$\((?:cat |< ?)[\"']?([^\s\"'|;&<>()]+)[\"']?\)\n?", text):
+        if read := re.fullmatch(_SUBSTITUTED_FILE, text):
             return self._file(program, read[1], WHOLE)
-        if re.search(r"\$\((?!basename|dirname|pwd|date|find|ls|wc)", text):
+        if re.search(_MAY_SUBSTITUTE_A_FILE, text):
             return self._guess(program) if SKILL_FILE in text.lower() else [Other()]
-        lines = [(re.split(r"\$|(?<=/)[*?[]", line)[0], line) for line in text.split("\n")]
-        return [Line(a, a == line, bool(outcome.ran)) for a, line in lines if line.strip()]
+        lines = [(re.split(_EXPANSION, line)[0], line) for line in text.split("\n") if line.strip()]
+        return [Line(start, start == line, bool(outcome.ran)) for start, line in lines]
 
     def _paged(self, program: Program, pager: Paging, given: list[Piece] | None) -> list[Piece]:
         source = program.streams.source

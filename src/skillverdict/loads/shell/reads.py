@@ -12,7 +12,7 @@ from skillverdict.loads.shell.sharing import Share
 from skillverdict.loads.shell.tree import Node, Program
 from skillverdict.model.trajectory import Call
 
-_ERROR = (
+_ERROR_LINE = (
     r"(?:\S*(?:sh|cat|sed|head|tail|nl|awk|less|more|grep|rg|Error|Content|type)|\[bat error\])"
     r" ?:|\S+: No such file"
 )
@@ -101,7 +101,7 @@ def _unseen(view: View, call: Call) -> Read:
 def _complaints(lines: list[str], operands: set[str]) -> Iterator[tuple[str, str]]:
     """Each file that could not be read, with the line that says so."""
     for line in lines:
-        if ":" in line and len(line) < 1000 and re.match(_ERROR, line):
+        if ":" in line and len(line) < 1000 and re.match(_ERROR_LINE, line):
             quoted = re.findall(r"['\"\u2018`]([^'\"\u2019`]+)", line)
             clauses = line.replace("can't read ", "").split(": ")
             for word in (*quoted, *clauses, *line.split()):
@@ -145,7 +145,7 @@ def _read(share: Share, trimmed: bool, tangled: bool) -> Read | None:
             return Read(view.path, "failed")
         return Read(view.path, "unresolved", detail=_UNTOLD) if like_a_skill else None
     if window.ragged:
-        lines = lines[first is None : -1 if window.open_ended else None]
+        lines = lines[1 if first is None else 0 : -1 if window.open_ended else None]
     text = "\n".join(lines) + ("" if (trimmed and share.last) or not lines else "\n")
     pages = pages_of(text, first, window.limit, share.mixed)
     if share.mixed:

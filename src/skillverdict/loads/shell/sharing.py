@@ -29,7 +29,7 @@ class Share(NamedTuple):
     """They run to the end of the output."""
 
 
-_NUMBER = r"(?: *\d{1,9}(?:\t|:|\| | │) ?)?"
+_LINE_NUMBER = r"(?: *\d{1,9}(?:\t|:|\| | │) ?)?"
 _HEADER = r"==> (.*(?i:skill\.md)) <=="
 _LONGEST_FRONTMATTER = 200
 _MOST_MARKERS = 50
@@ -39,8 +39,8 @@ def unglued(lines: list[str]) -> list[str]:
     """A file without a final newline runs into the `---` of the next."""
     result: list[str] = []
     for line, following in pairwise([*lines, ""]):
-        opening = line.endswith("---") and re.match(rf"({_NUMBER})name:", following)
-        if opening and not re.fullmatch(rf"{_NUMBER}\ufeff?-+", line):
+        opening = line.endswith("---") and re.match(rf"({_LINE_NUMBER})name:", following)
+        if opening and not re.fullmatch(rf"{_LINE_NUMBER}\ufeff?-+", line):
             result += [line[:-3], f"{opening[1]}---"]
         else:
             result.append(line)
@@ -51,7 +51,7 @@ def starts_in(lines: list[str]) -> list[Start]:
     """Every frontmatter, but for an example that opens a code block."""
     starts, fenced, previous, resume = [], False, "", 0
     for index, line in enumerate(lines):
-        if index >= resume and "---" in line and re.fullmatch(rf"{_NUMBER}\ufeff?--- *", line):
+        if index >= resume and "---" in line and re.fullmatch(rf"{_LINE_NUMBER}\ufeff?--- *", line):
             block = lines[index : index + _LONGEST_FRONTMATTER]
             if not (fenced and _is_fence(previous)) and (size := _frontmatter_size(block)):
                 starts.append(Start(index, declared_name(_plain(block[:size]))))
@@ -75,18 +75,20 @@ def _frontmatter_size(block: list[str]) -> int:
     for line in _plain(block)[1:]:
         if line.rstrip() == "---":
             # The next file's opening, if this one was cut short before its closing.
-            reopens = re.match(
-                r"name:", "".join(_plain([block[0], *block[size + 1 : size + 2]])[1:])
-            )
-            return (size + (not reopens)) * known
+            following = "".join(_plain([block[0], *block[size + 1 : size + 2]])[1:])
+            if not following.startswith("name:"):
+                size += 1
+            break
         if not re.match(r"[\w-]+:|\s|#|- |$", line):
             break
         size, known = size + 1, known or bool(re.match(FRONTMATTER_KEY, line))
-    return size * known
+    return size if known else 0
 
 
 def _is_fence(line: str) -> bool:
-    return ("```" in line or "~~~" in line) and bool(re.match(rf"{_NUMBER} *(?:```|~~~)", line))
+    return ("```" in line or "~~~" in line) and bool(
+        re.match(rf"{_LINE_NUMBER} *(?:```|~~~)", line)
+    )
 
 
 def unrolled(pieces: list[Piece], lines: list[str], starts: list[Start]) -> list[Piece]:
@@ -171,7 +173,8 @@ def anchors(pieces: list[Piece], starts: list[Start], errored: set[int]) -> dict
             if view.window.first is None and len(own) <= waiting[folder]:
                 continue  # a tail reaches the frontmatter only if there is one to spare
             spare = cursor < len(starts) and not waiting[starts[cursor].name]
-            number = own[-1] if own else cursor if spare and view.outcome.ran is not False else None
+            fallback = cursor if spare and view.outcome.ran is not False else None
+            number = own[-1] if own else fallback
         if number is not None:
             found[index], cursor = starts[number].line, number + 1
     return found

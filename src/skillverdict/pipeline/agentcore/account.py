@@ -89,7 +89,7 @@ class Account:
         runs, notes, problem = self._last_read[key]
         self.notes += (f"Case {clip(case.name)} {note}." for note in notes)
         found = list(trials_of(case, runs))
-        for online in () if source.sessions else self._online.values():
+        if online := self._sampler(source):
             problem = problem or online.shortfall(found)
         if problem or not found:
             missing = problem or (_NOT_PICKED if runs else EMPTY_WINDOW)
@@ -111,7 +111,7 @@ class Account:
         runtime = Runtime(self._logs, source, self._options.say)
         self._groups[source] = runtime.log.groups
         try:
-            for online in () if source.sessions else self._online.values():
+            if online := self._sampler(source):
                 return online.sample(self._suite, source, runtime, now)
             # Otherwise an earlier session with the same prompt would pass for the one just sent.
             picked = any(case.pick and case.cloudwatch == source for case in self._suite.cases)
@@ -126,6 +126,10 @@ class Account:
         return Read(
             kept, tuple(f"left out {count(n, 'session')} {why}" for why, n in left_out.items() if n)
         )
+
+    def _sampler(self, source: CloudWatchSource) -> OnlineScorer | None:
+        """The online surface, if there is one, chooses the sessions of a window."""
+        return None if source.sessions else next(iter(self._online.values()), None)
 
     def _now(self, case: Case) -> int:
         """A resumed case keeps the window that its job was started for."""

@@ -82,10 +82,12 @@ class BatchScorer:
         return self._evaluators.among(check, outcome)
 
     def prepare(self, order: Order) -> None:
-        for job in () if self._meter.dry_run else order.resumed:
-            self._collect(order, job.id, _Part([*job.sessions], [*job.evaluators]))
+        if not self._meter.dry_run:
+            for job in order.resumed:
+                self._collect(order, job.id, _Part([*job.sessions], [*job.evaluators]))
         for wave in chunks(list(self._parts(order)), JOBS_AT_A_TIME):
-            for id, part in [(self._start(order, part), part) for part in wave]:
+            started = [(self._start(order, part), part) for part in wave]
+            for id, part in started:
                 if id:
                     self._collect(order, id, part)
 

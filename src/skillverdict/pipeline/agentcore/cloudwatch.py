@@ -83,8 +83,13 @@ class Runtime:
                 for id, each in census.items()
                 if each.period.end > horizon or (before is not None and before.get(id) != each)
             }
-            absent = len({*named} - census.keys()) if named else to_the_last or not census
-            if not (awaited := len(arriving) + (absent if period.end > horizon else 0)):
+            awaited = len(arriving)
+            if period.end > horizon:
+                if named:
+                    awaited += len({*named} - census.keys())
+                elif to_the_last or not census:
+                    awaited += 1
+            if not awaited:
                 break
             self._say(f"Waiting for the spans of {count(awaited, 'session')} to reach CloudWatch")
             before = census

@@ -87,10 +87,8 @@ class OnlineScorer:
 
     def shortfall(self, trials: Sequence[Trial]) -> Missing | None:
         sessions = {each.run.trajectory.session for each in trials if isinstance(each.run, Run)}
-        scored, needed = (
-            sum(map(self._is_scored, filter(None, sessions))),
-            self._settings.min_samples,
-        )
+        scored = sum(self._is_scored(session) for session in sessions if session)
+        needed = self._settings.min_samples
         if scored >= needed:
             return None
         reason = (

@@ -32,7 +32,8 @@ class Repeats(NamedTuple):
         for name, (failed, runs, _, has_min_rate) in self.noises.items():
             line = f"  {name}: failed {failed:,} of {count(runs, 'good run')}"
             if chosen:
-                line += f"; min_rate {chosen.min_rates[name]:g}" * has_min_rate
+                if has_min_rate:
+                    line += f"; min_rate {chosen.min_rates[name]:g}"
                 line += f"; detects a typical skill falling to {chosen.detects[name]:.0%}"
             yield line
         if chosen:
@@ -50,13 +51,10 @@ class Repeats(NamedTuple):
 def measure(results: Sequence[Result], pass_at: Callable[[Result], float], bound: float) -> Repeats:
     failures = _failures(results, pass_at)
     owners = {result.case: result.skill for result in reversed(results) if result.skill}
-    left_out = {
-        case
-        for units in failures.values()
-        for case, _ in noise.outliers(
-            {unit: (sum(r.values()), len(r)) for unit, r in units.items()}
-        )
-    }
+    left_out: set[str] = set()
+    for units in failures.values():
+        counts = {unit: (sum(runs.values()), len(runs)) for unit, runs in units.items()}
+        left_out.update(case for case, _ in noise.outliers(counts))
     noises = {}
     found: dict[str, set[str | None]] = defaultdict(set)
     for name, units in sorted(failures.items()):

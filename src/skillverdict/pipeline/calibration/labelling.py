@@ -16,6 +16,7 @@ from skillverdict.pipeline.options import Options
 from skillverdict.safety.files import write_whole
 from skillverdict.safety.text import clip
 
+_HALF_A_RATING = 0.125
 _UNREAD = ("unreadable", "no-recording")
 _HEADER = """\
 # Set `good` to true where the gate should pass this check of the run, and to false where it should
@@ -70,11 +71,8 @@ def _distance_from_the_bar(suite: Suite, result: Result) -> float:
     """The bar lies just under `pass_at`, between the lowest pass and the highest failure."""
     if result.score is None:
         return 0
-    return abs(
-        result.score
-        - suite.threshold(result.surface or "", result.check, result.skill).pass_at
-        + 0.125
-    )
+    pass_at = suite.threshold(result.surface or "", result.check, result.skill).pass_at
+    return abs(result.score - pass_at + _HALF_A_RATING)
 
 
 def _blank_label(suite: Suite, result: Result, record: RunRecord, named: bool) -> Label:

@@ -85,7 +85,8 @@ class Harness:
             return
         trusting = ("env", trust[1]) if trust and trust[0] in self.command else ()
         with TemporaryDirectory() as scratch, suppress(RunFailed):  # The runs say what is wrong.
-            self.launcher.run([*trusting, *self.program, *listing], path := Path(scratch, "list"))
+            path = Path(scratch, "list")
+            self.launcher.run([*trusting, *self.program, *listing], path)
             self.skills = set(re.findall(self.preset.listed, _text(path)))
 
     def run(self, prompt: str, scratch: Path) -> Take:

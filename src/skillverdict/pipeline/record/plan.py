@@ -95,9 +95,10 @@ def _files(whole: Suite, chosen: Suite, destinations: Destinations) -> dict[str,
         if _obstacle(case):
             continue
         try:
-            files[case.name] = destinations.of(case, whole.trials(case)[1])
+            files[case.name] = destinations.of(case, whole.trials(case).total)
         except UsageError as error:
-            faults += [f"case `{case.name}`: {error}"] * (case.name in wanted)
+            if case.name in wanted:
+                faults.append(f"case `{case.name}`: {error}")
             continue
         for path in files[case.name]:
             readers, shown = destinations.readers(path), whole.workspace.relative(path)
@@ -120,7 +121,7 @@ def _due(suite: Suite, case: Case, paths: list[Path], reader: TrialReader) -> li
         for result in Evaluation(suite, case, trial, {}).results
         if result.check in ("recording", "freshness") and result.outcome in ("fail", "undecided")
     }
-    if not outdated and len(trials) >= suite.trials(case)[1]:
+    if not outdated and len(trials) >= suite.trials(case).total:
         return None
     good = {trial.record.source for trial in trials} - outdated
     return [path for path in paths if suite.workspace.relative(path) not in good]

@@ -84,4 +84,6 @@ def _end_group(process: subprocess.Popen[bytes]) -> None:
 def _last_words(file: IO[bytes]) -> str:
     file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
     words = " ".join(redact(file.read().decode(errors="replace")).split())
-    return f": {'…' * (len(words) > 400)}{words[-400:]}" if words else ""
+    if len(words) > 400:
+        words = f"…{words[-400:]}"
+    return f": {words}" if words else ""

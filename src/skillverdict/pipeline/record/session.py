@@ -86,7 +86,7 @@ class Session:
                 self._require_offer(agent, job.case, run)
             store.save(path, take, stamp)
         except (RunFailed, UsageError, OSError) as error:
-            unreadable = "its output cannot be read: " * isinstance(error, UsageError)
+            unreadable = "its output cannot be read: " if isinstance(error, UsageError) else ""
             failure = clip(f"{unreadable}{error}", 500)
             for earlier in (path, *job.others):
                 store.mark_failed(earlier, failure)
@@ -122,7 +122,8 @@ class Session:
 
     def _read(self, take: Take) -> Run:
         with TemporaryDirectory(prefix="skillverdict-") as folder:
-            store.write_take(path := Path(folder, "run.jsonl"), take)
+            path = Path(folder, "run.jsonl")
+            store.write_take(path, take)
             trajectories = formats.read(path, "the output")
         if len(trajectories) > 1:
             raise RunFailed(f"its output holds {len(trajectories)} runs, and a trial is one")

@@ -69,8 +69,9 @@ def _starter_cases(found: Survey, workspace: Workspace, names: CaseNames) -> Ite
         starters.append(("no-skill", _UNRELATED_PROMPT, []))
     for wanted, prompt, expect in starters:
         # Files that are already there were not recorded for this prompt.
-        while (workspace.folder / RUNS / (name := names.new(wanted))).exists():
-            pass
+        name = names.new(wanted)
+        while (workspace.folder / RUNS / name).exists():
+            name = names.new(wanted)
         path = f"{RUNS}/{name}/*"
         yield {
             "name": name,

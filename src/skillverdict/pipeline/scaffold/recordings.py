@@ -79,8 +79,7 @@ def _expectation(run: Run, catalog: Catalog) -> tuple[str, ...] | None:
         if own := [catalog.canonical(each.skill) for each in attempts if each.skill in catalog]:
             return tuple(dict.fromkeys(own))
     for load in run.loads:
-        if load.status == "failed" and (
-            meant := get_close_matches(load.skill[:200], catalog.names, n=1)
-        ):
+        meant = get_close_matches(load.skill[:200], catalog.names, n=1)
+        if meant and load.status == "failed":
             return tuple(meant)
     return None if run.loads or run.trajectory.gaps else ()

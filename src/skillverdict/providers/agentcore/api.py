@@ -82,7 +82,8 @@ class Api:
         action = f"{self._service.removesuffix('-control')}:{operation}"
         explained = aws.explain(error, action, subject)
         # A service that is down should cost one round of retries, not one for each session.
-        self._failures += code != "ValidationException"
+        if code != "ValidationException":
+            self._failures += 1
         if explained.cause == "unreachable" or self._failures >= _FAILURES_IN_A_ROW:
             self._given_up = explained
         return explained

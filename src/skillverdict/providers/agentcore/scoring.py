@@ -19,7 +19,7 @@ RESOURCE_ID = r"[a-zA-Z][a-zA-Z0-9_-]{0,99}-[a-zA-Z0-9]{10}"
 
 _ATTEMPTS = 4
 # Error codes inside a response have no fixed list. These say that the input is at fault.
-_LASTING = r"\w*(Mapping|Missing|Validation|AccessDenied|NotFound)"
+_LASTING_ERROR = r"\w*(Mapping|Missing|Validation|AccessDenied|NotFound)"
 
 
 class Job(NamedTuple):
@@ -99,7 +99,7 @@ class Scoring:
 
 
 def _worth_retrying(rows: Sequence[Row], spans: Sequence[str]) -> list[str]:
-    passing = {row.span for row in rows if row.error and not re.match(_LASTING, row.error)}
+    passing = {row.span for row in rows if row.error and not re.match(_LASTING_ERROR, row.error)}
     answered = {row.span for row in rows}
     return [s for s in spans if s in passing or (None in passing and s not in answered)]
 

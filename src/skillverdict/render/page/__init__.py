@@ -115,7 +115,7 @@ def _topics(report: Report) -> Iterator[Html]:
 
 def _folded(title: str, body: Html, is_open: bool) -> Html:
     template = '<details class="topic"{}><summary>{}</summary>{}</details>'
-    return html(template, " open" * is_open, title, body)
+    return html(template, " open" if is_open else "", title, body)
 
 
 def _asset(name: str) -> Html:

@@ -71,7 +71,8 @@ class Cases:
                 rest = count(len(ordered) - number, "more case")
                 yield html("<p>Not shown or searched: {}. See report.json.</p>", rest)
                 return
-            yield (shown := self._case(case, mark, number < _OPEN_CASES))
+            shown = self._case(case, mark, number < _OPEN_CASES)
+            yield shown
             room -= len(shown)
 
     def _mark(self, case: CaseSummary) -> Mark:
@@ -85,14 +86,16 @@ class Cases:
         if mark != "pass":
             results = list(worst_runs_first(results))
             gist = next((result.reason for result in results if _mark(result) == mark), gist)
-        trials = "flaky: " * case.flaky + wording.trials(case) if case.trials > 1 else ""
+        trials = wording.trials(case) if case.trials > 1 else ""
+        if trials and case.flaky:
+            trials = f"flaky: {trials}"
         runs = grouped(results, lambda result: result.run).values()
         return html(
             '<details class="case" data-outcome="{}" data-skills="{}"{}><summary>{}<b>{}</b> '
             '<span class="quiet">{}</span></summary><div>{}{}<p>Rerun: {}</p></div></details>\n',
             mark,
             " ".join(map(_token, skills)),
-            " open" * (leading and mark in ("fail", "undecided")),
+            " open" if leading and mark in ("fail", "undecided") else "",
             badge(mark),
             case.name,
             prose(gist),
@@ -201,7 +204,7 @@ def _events(
             "<div>{5}{6}</div></li>",
             anchor,
             event.event,
-            "cited" * bool(quotes),
+            "cited" if quotes else "",
             event.kind,
             ", ".join(filter(None, (event.place, event.agent))),
             html("<p>{}</p>", _marked(f"{event.tool or ''} {event.text}".lstrip(), quotes)),

@@ -38,7 +38,7 @@ def matrix(report: Report) -> Html:
         '<div class="scroll" tabindex="0">'
         '<table class="matrix"><thead><tr><td></td>{}</tr></thead><tbody>{}</tbody></table>'
         "</div></section>",
-        cut * (len(names) > MOST_SKILLS),
+        cut if len(names) > MOST_SKILLS else "",
         each('<th scope="col"><span>{}</span></th>', columns),
         join(_row(row, columns, counts, wrong) for row in rows),
     )

@@ -30,7 +30,8 @@ def scores(report: Report) -> Html:
 def _figure(title: str, results: Sequence[Result], thresholds: Sequence[Threshold]) -> Html:
     outcomes = Counter(result.outcome for result in results)
     counts = f"{outcomes['pass']:,} passed, {outcomes['fail']:,} failed"
-    counts += f", {outcomes['undecided']:,} undecided" * bool(outcomes["undecided"])
+    if outcomes["undecided"]:
+        counts += f", {outcomes['undecided']:,} undecided"
     lines = (
         html('<path class="threshold" d="M{} 4V104"/>', round(pass_at * _BINS * _BAR - 1, 1))
         for pass_at in sorted({threshold.pass_at for threshold in thresholds})
