@@ -1,1 +1,1 @@
-"""YAML and SKILL.md -> settings and catalog."""
+"""YAML and SKILL.md -> Suite. Start at loader.py; settings.py is the file's top level."""

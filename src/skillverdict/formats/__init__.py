@@ -1,4 +1,20 @@
-"""File -> Trajectory. Readers translate a wire format into events and decide nothing."""
+"""File -> Trajectory. Readers translate a wire format into events and decide nothing.
+
+Start at records.py, then read a short reader such as codex_exec.py.
+
+scan.py        a file -> JSON values
+detect.py      a record -> the module that reads it
+records.py     hands a recording's records to that reader
+source.py      where the record in hand is, for events and refusals
+timeline.py    what every reader builds a run with
+content.py     content blocks, which many formats share
+messages.py    message lists, with responses.py
+folders.py     folders of recordings, and folders that are one
+sidefiles.py   the files of sub-agents
+otel/          OpenTelemetry
+
+Every other module reads the harness or format that it is named after.
+"""
 
 import os
 from collections.abc import Iterable, Sequence

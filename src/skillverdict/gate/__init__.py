@@ -1,1 +1,6 @@
-"""Results -> verdict: obligations, trials, thresholds, calibration and baselines."""
+"""Results -> verdict.
+
+Start at verdict.py. It goes through completeness.py (a result for each of obligations.py),
+standing.py (which failures block, with baseline.py) and summary.py (the counts).
+weakening.py compares two configs. agreement.py and noise.py are the arithmetic of `calibrate`.
+"""

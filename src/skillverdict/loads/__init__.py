@@ -1,4 +1,20 @@
-"""Trajectory -> Run: which skills the agent received, and what it ran."""
+"""Trajectory -> Run: which skills the agent received, and what it ran.
+
+Start at interpreter.py, which hands each event to the others.
+
+tools.py        what each harness calls its tools and their arguments
+envelopes.py    a tool's result -> its real output and status
+messages.py     what a user typed, and what a harness injected
+bodies.py       a loader's result or an injection -> the instructions
+file_tools.py   a file tool's call -> reads of SKILL.md files
+shell/          the same for a shell command
+pages.py        the parts of a file that were read, and how they join up
+attempts.py     all of these -> loads
+catalog.py      the skills that were on offer
+delegation.py   sub-agents whose work is missing
+invoked.py      every tool and program that ran, for step rules
+names.py        skill names and paths
+"""
 
 from skillverdict.loads.interpreter import Interpreter
 from skillverdict.loads.invoked import invocations

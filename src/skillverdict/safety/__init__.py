@@ -1,1 +1,1 @@
-"""Handling of untrusted input: limits, redaction and whole-file writes."""
+"""Untrusted input and the outside world: limits, redaction, files, git and proxies."""
