@@ -1,5 +1,7 @@
 """What counts as running a tool or a program, checked against a real bash."""
 
+import shlex
+
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -86,6 +88,8 @@ def test_a_program_that_ran(command, folder):
     recorded = in_bash(command + "\nwait" * command.endswith("&"), folder)
     assert "weigh" in (folder / "ran.log").read_text()
     assert statuses("weigh", recorded) == ["ok"]
+    wrapped = recorded._replace(input={"command": shlex.join(["/bin/bash", "-lc", command])})
+    assert statuses("weigh", wrapped) == ["ok"]
 
 
 @pytest.mark.parametrize(
