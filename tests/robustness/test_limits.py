@@ -204,6 +204,15 @@ def test_the_page_keeps_the_worst_cases_and_counts_the_rest(project, monkeypatch
     assert "<b>good-" not in page
 
 
+def test_far_down_the_page_only_troubled_cases_keep_their_results(project, monkeypatch):
+    monkeypatch.setattr(cases, "DETAILED_CASES", 0)
+    project.config(*(project.case(name, GOOD, expect=name) for name in ("refund", "shipping")))
+    project.check()
+    page = Path("skillverdict-report/report.html").read_text()
+    assert "<b>refund</b>" in page
+    assert ("runs/shipping/1.json" in page, "runs/refund/1.json" in page) == (True, False)
+
+
 def test_the_manual_states_every_limit():
     manual = (Path(__file__).parents[2] / "docs" / "limits.md").read_text(encoding="utf-8")
     stated = {name: row for row in manual.splitlines() for name in re.findall(r"`([A-Z_]+)`", row)}

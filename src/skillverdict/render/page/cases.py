@@ -25,6 +25,8 @@ from skillverdict.safety.text import count
 
 MOST_CHARACTERS = 10_000_000
 _OPEN_CASES = 3
+DETAILED_CASES = 500
+"""Further down, a case that passed is listed without its results."""
 _FOLDED_STEPS = '<details><summary class="source">Steps</summary><ul>{}</ul></details>'
 _STEP_MARKS: dict[StepStatus, Mark] = {
     "covered": "pass",
@@ -71,7 +73,7 @@ class Cases:
                 rest = count(len(ordered) - number, "more case")
                 yield html("<p>Not shown or searched: {}. See report.json.</p>", rest)
                 return
-            shown = self._case(case, mark, number < _OPEN_CASES)
+            shown = self._case(case, mark, number)
             yield shown
             room -= len(shown)
 
@@ -79,7 +81,7 @@ class Cases:
         spared = case.outcome == "pass" and any(r.standing for r in self._results[case.name])
         return "spared" if spared else case.outcome
 
-    def _case(self, case: CaseSummary, mark: Mark, leading: bool) -> Html:
+    def _case(self, case: CaseSummary, mark: Mark, number: int) -> Html:
         results = self._results[case.name]
         skills = dict.fromkeys(result.skill for result in results if result.skill)
         gist = ", ".join(skills)
@@ -89,13 +91,14 @@ class Cases:
         trials = wording.trials(case) if case.trials > 1 else ""
         if trials and case.flaky:
             trials = f"flaky: {trials}"
-        runs = grouped(results, lambda result: result.run).values()
+        detailed = results if mark != "pass" or number < DETAILED_CASES else []
+        runs = grouped(detailed, lambda result: result.run).values()
         return html(
             '<details class="case" data-outcome="{}" data-skills="{}"{}><summary>{}<b>{}</b> '
             '<span class="quiet">{}</span></summary><div>{}{}<p>Rerun: {}</p></div></details>\n',
             mark,
             " ".join(map(_token, skills)),
-            " open" if leading and mark in ("fail", "undecided") else "",
+            " open" if number < _OPEN_CASES and mark in ("fail", "undecided") else "",
             badge(mark),
             case.name,
             prose(gist),
