@@ -75,6 +75,8 @@ EVALUATOR = "evaluators:\n  tone:\n    template: '%s'\n    scale:\n" + "".join(
         (CASE + "    min_pass: 2\n", 2, "needs at least as many `trials`"),
         (CASE + "    ordered: true\n", 2, "two or more skills"),
         (CASE + "    prompt: Say: hello\n", 5, "quote a value that holds `: `"),
+        ("skills:\N{NO-BREAK SPACE}skills\n" + CASE, 2, "line 1 has a no-break space"),
+        (f"```yaml\n{CASE}```\n", 1, "remove the Markdown fence"),
         (CASE + "\tonly: true\n", 5, "spaces, not tabs"),
         (CASE.replace("run.json", "*.json"), 3, "starts with `*`"),
         (CASE + "---\n" + CASE, 5, "a second document"),

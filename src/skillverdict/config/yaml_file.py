@@ -140,8 +140,12 @@ def _advice(error: yaml.MarkedYAMLError, text: str, line: int) -> str:
     source = "".join(text.split("\n")[line - 1 : line])
     if "\t" in source[: len(source) - len(source.lstrip())]:
         return "; indent with spaces, not tabs"
-    if "\N{NO-BREAK SPACE}" in source:
-        return "; replace the no-break spaces on this line with ordinary ones"
+    if source.startswith("```"):
+        return "; remove the Markdown fence"
+    # The parser may stumble over one only some lines later.
+    for number, earlier in reversed(list(enumerate(text.split("\n")[:line], 1))):
+        if "\N{NO-BREAK SPACE}" in earlier:
+            return f"; line {number} has a no-break space, which YAML does not take for a space"
     if "mapping values" in str(error.problem):
         return "; check the indentation, and quote a value that holds `: `"
     if "alias" in str(error.context):
