@@ -136,7 +136,7 @@ class Freshness:
     def _other_catalog(self, owed: Obligation, then: Mapping[str, str]) -> Result:
         now = self.suite.offer_digests
         changed = [name for name in {**now, **then} if now.get(name) != then.get(name)] or [""]
-        name, skill = clip(changed[0], 80), self.suite.catalog.get(changed[0])
+        name = clip(changed[0], 80)
         if name not in now:
             change = "was removed"
         elif name not in then:
@@ -145,7 +145,7 @@ class Freshness:
             change = "has a new description"
         more = f" (and {len(changed) - 1} more changed)" if len(changed) > 1 else ""
         reason = f"{name or 'a skill'} {change}{more}, so routing must be recorded again"
-        line = skill.line_of("description") if skill else None
+        line = self.suite.catalog.description_line(changed[0])
         # The diff also tells this failure from the next edit's, in a baseline.
         diff = "\n".join(
             f"+{clip(s.name)}: {clip(s.description, 1100)}"

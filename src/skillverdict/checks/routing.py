@@ -56,7 +56,7 @@ class Routing:
                 "loaded-another",
                 f"loaded {other} instead of {names}",
                 fix=f"The descriptions of {wanted[0]} and {other} may overlap. Tell them apart.",
-                line=self._description_line(wanted[0]),
+                line=self.catalog.description_line(wanted[0]),
                 evidence=self._cite(others[0]),
                 span=others[0].span,
             )
@@ -64,7 +64,7 @@ class Routing:
             "never-asked",
             f"the agent never asked for {names}{self._blind_spot}",
             fix="Add the words of this request to the skill's description.",
-            line=self._description_line(wanted[0]),
+            line=self.catalog.description_line(wanted[0]),
         )
 
     def _attempt_at(self, wanted: Sequence[str]) -> SkillLoad | None:
@@ -152,7 +152,7 @@ class Routing:
             "unwanted-load",
             f"{'loaded' if load.status == 'loaded' else 'tried to load'} {skill}, {why}",
             fix=f"Narrow the description of {skill}, and say what it is not for.",
-            line=self._description_line(load.skill),
+            line=self.catalog.description_line(load.skill),
             evidence=self._cite(load),
             span=load.span,
         )
@@ -183,7 +183,3 @@ class Routing:
 
     def _cite(self, load: SkillLoad) -> tuple[Evidence, ...]:
         return (cite(self.run.trajectory, load.events[0]),)
-
-    def _description_line(self, name: str) -> int | None:
-        skill = self.catalog.get(name)
-        return skill.line_of("description") if skill else None

@@ -15,7 +15,9 @@ from skillverdict.config.steps import Step
 from skillverdict.config.surfaces import BUILT_IN_EVALUATORS, Limits
 from skillverdict.config.workspace import Workspace
 from skillverdict.model.judge import PROMPT_VERSION
+from skillverdict.model.obligation import Obligation
 from skillverdict.model.report import Origin, Threshold
+from skillverdict.model.result import Result
 from skillverdict.model.run import ToolHints
 from skillverdict.model.skill import Catalog
 
@@ -112,6 +114,9 @@ class Suite:
         pass_at, origin = _first(sources, "pass_at", 0.75 if check == "following" else 1.0)
         min_rate, min_rate_origin = _first(sources, "min_rate", 1.0)
         return Threshold(pass_at, min_rate, origin, min_rate_origin)
+
+    def pass_at(self, of: Obligation | Result) -> float:
+        return self.threshold(of.surface or "", of.check, of.skill).pass_at
 
     def _calibrated(self, surface: str) -> CalibratedSurface | None:
         return self.calibration.surfaces.get(surface) if self.calibration else None

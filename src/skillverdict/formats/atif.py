@@ -6,6 +6,7 @@ from typing import Any
 from skillverdict.formats.content import add_content, arguments_of, text_of
 from skillverdict.formats.source import Source, array, string
 from skillverdict.formats.timeline import Timeline
+from skillverdict.model.grouping import grouped
 from skillverdict.model.trajectory import Role, Trajectory
 
 _ROLES: dict[str, Role] = {"user": "user", "agent": "assistant", "system": "system"}
@@ -58,9 +59,7 @@ def _join(timeline: Timeline, call_id: Any, child: dict[str, Any]) -> None:
 
 def _calls(timeline: Timeline, calls: list[Any], results: list[Any]) -> None:
     """A result that names no call is the outcome of the whole step."""
-    by_call: dict[str | None, list[Any]] = {}
-    for result in results:
-        by_call.setdefault(result.get("source_call_id"), []).append(result)
+    by_call = grouped(results, lambda result: result.get("source_call_id"))
     shared = by_call.pop(None, [])
     for call in calls:
         id, extra = call["tool_call_id"], call.get("extra") or {}

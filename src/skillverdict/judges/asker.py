@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from skillverdict.judges.meter import CHARACTERS_A_TOKEN, DryRun, Meter
+from skillverdict.judges.meter import CHARACTERS_A_TOKEN, Meter, ask_each
 from skillverdict.judges.once import Once
 from skillverdict.judges.replies import Reply
 from skillverdict.judges.store import AnswerStore
@@ -37,22 +37,7 @@ class Asker:
         check: Callable[[R], None] | None = None,
     ) -> list[R]:
         """`check` raises ValueError for a reply that is no answer, which is then never stored."""
-        if self._meter.dry_run:
-            return self._count_every_vote(question, reply, count, check)
-        return [self._vote(question, reply, vote, check) for vote in range(count)]
-
-    def _count_every_vote(
-        self, question: Question, reply: type[R], count: int, check: Callable[[R], None] | None
-    ) -> list[R]:
-        stored = []
-        for vote in range(count):
-            try:
-                stored.append(self._vote(question, reply, vote, check))
-            except DryRun:
-                continue
-        if len(stored) < count:
-            raise DryRun
-        return stored
+        return ask_each(lambda vote: self._vote(question, reply, vote, check), range(count))
 
     def _vote(
         self, question: Question, reply: type[R], vote: int, check: Callable[[R], None] | None

@@ -45,7 +45,7 @@ def selection(panel: Panel, owed: Obligation, subject: Subject) -> Result:
             "wrong-choice",
             f"a wrong choice: {note}",
             fix=f"{fix}, which overlaps that of {clip(rival, 80)}." if rival else f"{fix}.",
-            line=skill.line_of("description") if skill else None,
+            line=subject.suite.catalog.description_line(name),
             evidence=evidence,
             span=load.span,
         )
@@ -73,12 +73,12 @@ def abstention(panel: Panel, owed: Obligation, subject: Subject) -> Result:
             return owed.not_applicable(f"only {missed} would fit, and the case forbids it")
         if not missed:
             return owed.passed(f"no skill was needed: {clip(vote.note, 300)}", evidence=evidence)
-        skill, missed = subject.suite.catalog.get(missed), clip(missed, 80)
+        line, missed = subject.suite.catalog.description_line(missed), clip(missed, 80)
         return owed.about(missed).failed(
             "missed-skill",
             f"{missed} should have been loaded: {clip(vote.note, 300)}",
             fix=f"Add the words of this request to the description of {missed}.",
-            line=skill.line_of("description") if skill else None,
+            line=line,
             evidence=evidence,
         )
 

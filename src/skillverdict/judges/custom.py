@@ -4,7 +4,7 @@ import re
 
 from skillverdict.config.surfaces import PLACEHOLDER, Evaluator, Rating
 from skillverdict.judges import prompts, replies
-from skillverdict.judges.meter import DryRun
+from skillverdict.judges.meter import ask_each
 from skillverdict.judges.panel import Panel, median
 from skillverdict.judges.subject import Subject, catalog_text
 from skillverdict.judges.timeline import RESULT_LIMITS, line
@@ -28,14 +28,7 @@ def custom(panel: Panel, owed: Obligation, subject: Subject) -> Result:
             return owed.undecided("no-instructions", reason)
     else:
         positions = [n for n, event in enumerate(trajectory.events, 1) if isinstance(event, Call)]
-    rated = []
-    for position in positions:
-        try:
-            rated.append((*_rate(panel, evaluator, subject, owed.skill, position), position))
-        except DryRun:
-            continue
-    if len(rated) < len(positions):
-        raise DryRun
+    rated = ask_each(lambda n: (*_rate(panel, evaluator, subject, owed.skill, n), n), positions)
     worst = min(rated, key=lambda each: each[0].value, default=None)
     if worst and worst[0].value < subject.pass_at(owed):
         rating, note, position = worst

@@ -6,7 +6,7 @@ from dataclasses import replace
 from skillverdict.judges import prompts
 from skillverdict.judges.evidence import Unverified, as_evidence, verify_grade
 from skillverdict.judges.mentions import doubt
-from skillverdict.judges.meter import DryRun
+from skillverdict.judges.meter import ask_each
 from skillverdict.judges.panel import Panel, median
 from skillverdict.judges.rating import rate
 from skillverdict.judges.replies import Grade, StepGrades
@@ -53,15 +53,8 @@ class Grading:
 
     def _first_looks(self, positions: list[int]) -> dict[int, StepFinding]:
         size = 1 if self.panel.settings.one_step_a_call else _STEPS_A_CALL
-        found: dict[int, StepFinding] = {}
-        for chunk in chunks(positions, size):
-            try:
-                found |= self._first_look(chunk)
-            except DryRun:
-                continue
-        if len(found) < len(positions):
-            raise DryRun
-        return found
+        looks = ask_each(self._first_look, list(chunks(positions, size)))
+        return {n: finding for look in looks for n, finding in look.items()}
 
     def _first_look(self, positions: list[int]) -> dict[int, StepFinding]:
         try:

@@ -1,16 +1,32 @@
 """What the judges have spent, and the budget that stops them."""
 
 import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TypeVar
 
 from skillverdict.model.judge import JudgeError
 from skillverdict.model.report import Spend
 
 CHARACTERS_A_TOKEN = 4
+T = TypeVar("T")
+A = TypeVar("A")
 
 
 class DryRun(JudgeError):
     def __init__(self) -> None:
         super().__init__("budget", "this is a dry run")
+
+
+def ask_each(ask: Callable[[T], A], items: Sequence[T]) -> list[A]:
+    """A dry run goes on to the last item before it stops, so that every call is counted."""
+    answers = []
+    for item in items:
+        with suppress(DryRun):
+            answers.append(ask(item))
+    if len(answers) < len(items):
+        raise DryRun
+    return answers
 
 
 class Meter:

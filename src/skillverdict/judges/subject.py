@@ -46,7 +46,7 @@ class Subject:
         return [Offer(offer.name, offer.description or own.get(offer.name)) for offer in recorded]
 
     def pass_at(self, owed: Obligation) -> float:
-        return self.suite.threshold(owed.surface or "", owed.check, owed.skill).pass_at
+        return self.suite.pass_at(owed)
 
 
 def catalog_text(offers: list[Offer]) -> str:

@@ -68,6 +68,10 @@ class Catalog:
         copies = self.copies(name) if name else []
         return copies[0] if copies else None
 
+    def description_line(self, name: str) -> int | None:
+        skill = self.get(name)
+        return skill.line_of("description") if skill else None
+
 
 Proof = Literal["call", "attempt", "reply"]
 """What can cover a step: a call that succeeded, a call whatever its result, or also a message."""

@@ -32,6 +32,7 @@ class Snapshot:
         self.commit = commit
         self.head = head
         self.files = commit.files()
+        self._unchanged: dict[str, bool] = {}
         self.config = head.workspace.relative(head.path)
 
     def unchanged(self, path: str) -> bool:
@@ -39,7 +40,9 @@ class Snapshot:
         local, blob = self.head.workspace.root / path, self.files.get(path)
         if not blob or not self.head.workspace.allows(local) or not local.is_file():
             return False
-        return is_blob(local.read_bytes(), blob)
+        if path not in self._unchanged:  # Thousands of cases may pick from one export.
+            self._unchanged[path] = is_blob(local.read_bytes(), blob)
+        return self._unchanged[path]
 
     def read(self, path: str) -> bytes:
         local = self.head.workspace.root / path

@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from functools import lru_cache
@@ -10,6 +9,7 @@ from typing import Any
 
 import click
 
+from skillverdict.model.grouping import grouped
 from skillverdict.model.run import Run, SkillLoad
 from skillverdict.model.trajectory import Call, Event, Message
 from skillverdict.render.plain import for_log, printable
@@ -87,9 +87,7 @@ def as_timeline(run: Run) -> str:
         *(f"  {label:<9}{text}" for label, text in _facts(run)),
         "",
     ]
-    loads = defaultdict(list)
-    for load in run.loads:
-        loads[load.events[0]].append(load)
+    loads = grouped(run.loads, lambda load: load.events[0])
     for position, event in enumerate(trajectory.events, 1):
         lines += _event(position, event)
         lines += (_INDENT + _load(load) for load in loads.get(position, ()))

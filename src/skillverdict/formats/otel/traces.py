@@ -1,6 +1,5 @@
 """A trace's tree -> turns: who did each step, and for which session."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
@@ -9,6 +8,7 @@ from skillverdict.formats.otel import gaps
 from skillverdict.formats.otel.export import Note, Trace
 from skillverdict.formats.otel.step import ACTIVITY, Piece, Step
 from skillverdict.formats.otel.wire import Fields
+from skillverdict.model.grouping import grouped
 
 
 @dataclass(slots=True, eq=False)
@@ -82,9 +82,8 @@ def _attach_content(trace: Trace) -> None:
 
 def _top_down(steps: dict[str, Step]) -> Iterator[_Node]:
     """Parents first, and siblings by time, which settles the order where a coarse clock ties."""
-    children: defaultdict[str, list[Step]] = defaultdict(list)
-    for step in sorted(steps.values(), key=attrgetter("start", "end", "id"), reverse=True):
-        children[step.parent if step.parent in steps else ""].append(step)
+    latest_first = sorted(steps.values(), key=attrgetter("start", "end", "id"), reverse=True)
+    children = grouped(latest_first, lambda step: step.parent if step.parent in steps else "")
     stack = [_Node(step, None) for step in children.pop("", ())]
     while stack:
         node = stack.pop()

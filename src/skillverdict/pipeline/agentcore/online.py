@@ -49,7 +49,7 @@ class OnlineScorer:
 
     def rows(self, check: str, subject: Subject, spans: Sequence[str]) -> list[Row]:
         if error := self._errors.get(subject.case.name):
-            raise error
+            raise error.again()
         if not (rows := self._rows.get(subject.run.trajectory.session or "")):
             fix = "Gate on a time window, or score named sessions with `mode: on-demand`."
             raise JudgeError("failed", "the session was not sampled, or is not scored yet", fix)

@@ -15,7 +15,6 @@ from skillverdict.config.labels import labels_path, read_labels
 from skillverdict.config.suite import Suite
 from skillverdict.config.writing import as_yaml
 from skillverdict.model.judge import PROMPT_VERSION
-from skillverdict.model.result import Result
 from skillverdict.pipeline.calibration import from_labels, from_repeats, measuring
 from skillverdict.pipeline.calibration.from_labels import Agreement
 from skillverdict.pipeline.calibration.from_repeats import DETERMINISTIC, Repeats
@@ -44,11 +43,7 @@ def calibrate(
         )
     chosen = [each for each in agreements if not each.shortfall]
     with_scores = replace(suite, calibration=updated(suite, chosen, None))
-
-    def pass_at(result: Result) -> float:
-        return with_scores.threshold(result.surface or "", result.check, result.skill).pass_at
-
-    repeats = from_repeats.measure(own, pass_at, max_false_red)
+    repeats = from_repeats.measure(own, with_scores.pass_at, max_false_red)
     lines = [line for each in agreements for line in each.lines()]
     lines += [f"{count(n, 'label')} not used: {why}." for why, n in unused.items()]
     if suite.settings.surfaces and not agreements:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from skillverdict.config.labels import Label
@@ -79,6 +80,7 @@ def _usable(
 ) -> tuple[dict[tuple[str, str | None, str], Label], Counter[str]]:
     usable: dict[tuple[str, str | None, str], Label] = {}
     unused: Counter[str] = Counter()
+    file_hash = cache(measuring.file_hash)
     for given in (label for label in labels if label.good is not None):
         path = suite.workspace.folder / measuring.file_of(suite, given.run)
         run = suite.workspace.from_config(suite.workspace.folder / given.run)
@@ -87,7 +89,7 @@ def _usable(
         )
         if not path.exists():
             unused["their file is gone"] += 1
-        elif label.hash and label.hash != measuring.file_hash(path):
+        elif label.hash and label.hash != file_hash(path):
             unused["their file was recorded again"] += 1
         elif usable.setdefault(label.subject, label).good != label.good:
             raise UsageError(f"{label.run} is labelled both good and bad for {label.check}")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,8 +49,11 @@ def write_labels(suite: Suite, paths: Sequence[Path], options: Options) -> Writt
     filled = [label for label in stored if label.good is not None]
     done = {(label.subject, label.hash) for label in filled}
     blank: dict[object, Label] = {}
+    file_hash = cache(measuring.file_hash)
     for result in judged:
-        label = _blank_label(suite, result, records[result.case, result.run or ""], named=not paths)
+        record = records[result.case, result.run or ""]
+        digest = file_hash(suite.workspace.root / record.source)
+        label = _blank_label(suite, result, record, digest, named=not paths)
         if done.isdisjoint({(label.subject, label.hash), (label.subject, None)}):
             blank.setdefault(label.subject, label)
     for label in stored:
@@ -71,11 +75,13 @@ def _distance_from_the_bar(suite: Suite, result: Result) -> float:
     """The bar lies just under `pass_at`, between the lowest pass and the highest failure."""
     if result.score is None:
         return 0
-    pass_at = suite.threshold(result.surface or "", result.check, result.skill).pass_at
+    pass_at = suite.pass_at(result)
     return abs(result.score - pass_at + _HALF_A_RATING)
 
 
-def _blank_label(suite: Suite, result: Result, record: RunRecord, named: bool) -> Label:
+def _blank_label(
+    suite: Suite, result: Result, record: RunRecord, digest: str | None, named: bool
+) -> Label:
     run, skill, check = measuring.subject_of(suite, result)
     lines = []
     for event in record.timeline:
@@ -93,6 +99,6 @@ def _blank_label(suite: Suite, result: Result, record: RunRecord, named: bool) -
         skill=skill,
         check=check,
         case=result.case if named else None,
-        hash=measuring.file_hash(suite.workspace.root / record.source),
+        hash=digest,
         evidence="\n".join([*lines, f"judge: {result.reason}"]),
     )

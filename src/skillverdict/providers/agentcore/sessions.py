@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from skillverdict.config.cases import SESSION_ID, CloudWatchSource
+from skillverdict.model.grouping import grouped
 from skillverdict.model.judge import JudgeError
 from skillverdict.providers.agentcore.api import NotFound
 from skillverdict.providers.agentcore.logs import Fields, Logs, Period
@@ -83,9 +84,8 @@ class SessionLog:
         for ids in _lists(sorted(periods, key=lambda id: (periods[id], id))):
             period = Period(periods[ids[0]].start, max(periods[id].end for id in ids))
             period = period.widened(SESSION_SECONDS)
-            events: dict[str, list[Fields]] = defaultdict(list)
-            for event in self._events(f"{SESSION} in {_listed(ids)}", period):
-                events[event[SESSION]].append(event)
+            found = self._events(f"{SESSION} in {_listed(ids)}", period)
+            events = grouped(found, lambda event: event[SESSION])
             if whole_traces:
                 self._add_unlabelled(events, period)
             yield from (_session(id, events[id]) for id in ids if id in events)
