@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import pytest
 
@@ -165,3 +166,24 @@ def test_a_roundabout_read_is_a_load_whose_extent_is_unknown(project, command):
     outcome = project.check_one(run(shell(command, FILE)), expect="refund")
     assert (outcome.status, outcome.one("freshness")["outcome"]) == (0, "not_applicable")
     assert project.check_one(run(shell(f"cp {PATH} a.md")), expect=[]).status == 0
+
+
+@pytest.mark.parametrize(
+    ("script", "output"), [("5q", ""), ("1,7p;10,20p", "".join(LINES[:7] + LINES[9:]))]
+)
+def test_sed_reads_one_file_alike_with_and_without_separate(project, script, output):
+    def outcomes(options):
+        recording = run(shell(f"sed {options} '{script}' {PATH}", output))
+        results = project.check_one(recording, expect="refund").report["results"]
+        return [(result["check"], result["outcome"]) for result in results]
+
+    assert outcomes("-sn") == outcomes("-n")
+
+
+def test_sed_pages_each_of_several_files(project):
+    command = f"sed -sn '1,7p;9,20p' {PATH} skills/shipping/SKILL.md"
+    recording = run(shell(command, subprocess.check_output(command, shell=True, text=True)))
+    for body, outcome in ((REFUND, "pass"), (REFUND.replace("find_order", "search"), "fail")):
+        project.skill("refund", body)
+        result = project.check_one(recording, expect="refund").one("freshness", skill="refund")
+        assert result["outcome"] == outcome

@@ -77,6 +77,8 @@ def test_a_rule_reads_tools_and_programs_alike(project, exchange):
         ({"call": "alert", "when": {"result": "Timed out"}}, [FAILED_POLICY], "skipped"),
         ({"call": "grep"}, [shell("grep -r TODO src", exit_code=1)], "covered"),
         ({"call": "grep"}, [shell("grep -r TODO absent", exit_code=2)], "skipped"),
+        ({"call": "tag", "args": {"version": "1.2"}}, [call("tag", version="1.2.0")], "skipped"),
+        ({"call": "tag", "args": {"label": "v2.0"}}, [call("tag", label="v2")], "skipped"),
         ({"call": "twine upload"}, [shell("twine upload --help")], "skipped"),
         ({"call": "get_policy"}, [SUBAGENT], "undecided"),
         ({"call": "get_policy"}, [SUBAGENT, POLICY], "covered"),

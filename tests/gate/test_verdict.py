@@ -1,3 +1,4 @@
+import json
 import shutil
 from datetime import UTC, datetime, timedelta
 
@@ -188,6 +189,12 @@ def test_an_old_stale_recording_does_not_hide_a_further_edit(project):
 def test_the_last_report_can_be_the_baseline(project):
     project.check_one(GOOD, expect="refund")
     assert project.check("--baseline", "skillverdict-report/report.json").report["changes"] == []
+
+
+def test_a_mistyped_option_does_not_lose_the_baseline(project):
+    report = project.check_one(GOOD, expect="refund").report
+    assert project.check("--baseline", "skillverdict-report/report.json", "--typo").report is None
+    assert json.loads((project.root / "skillverdict-report/baseline.json").read_text()) == report
 
 
 @pytest.mark.parametrize("content", ["", "{}", '{"version": 2}', "[1]"])

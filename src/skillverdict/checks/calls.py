@@ -126,7 +126,9 @@ def _holds(test: ValueTest, text: str) -> bool:
 
 
 def _equal(wanted: str, text: str) -> bool:
-    """YAML and JSON spell the same number or truth value in several ways."""
+    """YAML and JSON spell a whole number or a truth value in several ways."""
     if wanted.lower() in ("true", "false"):
         return wanted.lower() == text.lower()
-    return wanted.removesuffix(".0") == text.removesuffix(".0")
+    if re.fullmatch(r"-?\d+(\.0)?", wanted):
+        return wanted.removesuffix(".0") == text.removesuffix(".0")
+    return wanted == text

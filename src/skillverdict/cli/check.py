@@ -34,6 +34,7 @@ class Gate(click.Command):
             lenient = click.Context(self, resilient_parsing=True, ignore_unknown_options=True)
             super().parse_args(lenient, args)
             with suppress(UsageError):
+                _set_baseline_aside(lenient.params)
                 _clear(**lenient.params)
             raise
         if not ctx.resilient_parsing:  # Set during shell completion.
@@ -44,7 +45,7 @@ class Gate(click.Command):
 
 def _set_baseline_aside(params: dict[str, Any]) -> None:
     """The last report is the obvious baseline to try, and is about to be removed."""
-    baseline, report = params["baseline"], params["out"] / REPORT
+    baseline, report = params.get("baseline"), params["out"] / REPORT
     if baseline and baseline.exists() and baseline.resolve() == report.resolve():
         params["baseline"] = Path(shutil.copy(report, report.with_name("baseline.json")))
 

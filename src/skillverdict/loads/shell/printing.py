@@ -167,7 +167,10 @@ class Printing:
             return _through(whole, pager.windows)
         pieces: list[Piece] = []
         for file in files:
-            shown = self._file(program, file, pager.windows[0])
+            if len(pager.windows) == 1:
+                shown = self._file(program, file, pager.windows[0])
+            else:
+                shown = _through(self._file(program, file, WHOLE), pager.windows)
             if pager.headers and (len(files) > 1 or is_open(file)):
                 header = Line("==> ", whole=False, certain=False)
                 inner = shown[0].pieces if isinstance(shown[0], Repeat) else shown
