@@ -1,6 +1,6 @@
 """A month of ordinary changes, through the real `record --stale`, `check --base` and git.
 
-The agent is scripted, so this measures what is bought and stored, and nothing about a real model.
+The model is scripted, so this measures what is bought and stored, and nothing about a real model.
 """
 
 import argparse
@@ -12,8 +12,9 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-from month_agent import CALLS
+from month_agents import KINDS, agent_of
 from month_repository import Bill, Repository
+from month_task import CALLS
 
 TRIALS = 7
 """What it takes to be as seldom falsely red with a fixed number of whole runs."""
@@ -144,7 +145,8 @@ def report(repo, changes):
         f"{sum(repo.saved_bytes('*')) / 1e6:.2f} MB, "
         f"a probe {mean(repo.saved_bytes('probe-*') or [0]) / 1e3:.1f} KB."
     )
-    bill = by_kind["Adopt"][0].bill
+    if (bill := by_kind["Adopt"][0].bill).record_seconds is None:
+        return
     print(
         f"Processor time on adoption: `record` {bill.record_seconds / bill.runs * 1e3:.0f} ms a "
         f"run, `check --base` {bill.check_seconds:.2f} s; "
@@ -154,6 +156,7 @@ def report(repo, changes):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--agent", choices=KINDS, default=KINDS[0])
     parser.add_argument("--skills", type=int, default=40)
     parser.add_argument("--cases", type=int, default=300)
     parser.add_argument("--edits", type=int, default=5, help="of bodies, and as many of scripts")
@@ -163,10 +166,10 @@ if __name__ == "__main__":
     parser.add_argument("--only-descriptions", action="store_true")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the repository")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, agent_of(options.agent) as agent:
         root = (options.keep or Path(scratch, "repository")).absolute()
         sizes = options.skills, options.cases, options.seed, options.jobs
-        repository = Repository(root, *sizes)
+        repository = Repository(root, agent, *sizes)
         for case in repository.cases if options.no_forbid else ():
             case.pop("forbid", None)
         report(repository, replay(repository, options.edits, options.only_descriptions))

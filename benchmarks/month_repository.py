@@ -1,22 +1,18 @@
 """The month's repository of skills, and what one pull request to it costs."""
 
-import json
-import os
 import random
 import resource
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 from typing import NamedTuple
 
 from harness import SKILLVERDICT
 
 # isort: split
 from inputs import TOPICS, configure, prose
+from month_task import LEDGER, LONGEST_RESULT, TESTS
 from project import Project
 
-AGENT = [sys.executable, "-I", "-S", str(Path(__file__).with_name("month_agent.py"))]
 SLIP = 0.01
 STEPS = {
     "Prepare the data with `scripts/prepare.py`": "prepare.py",
@@ -35,8 +31,8 @@ class Bill(NamedTuple):
     stopped: int
     calls: int
     diff_bytes: int
-    record_seconds: float
-    """Of the processor, without that of the agents that ran to their end."""
+    record_seconds: float | None
+    """Of the processor, without the agent's. None for a real harness."""
     check_seconds: float
 
 
@@ -55,13 +51,15 @@ def cases_for(names, number):
 
 
 class Repository(Project):
-    def __init__(self, root, skills, cases, seed, jobs):
+    def __init__(self, root, agent, skills, cases, seed, jobs):
         super().__init__(root)
-        self.seed, self.jobs, self.rng = seed, jobs, random.Random(seed)
+        self.agent, self.seed, self.jobs, self.rng = agent, seed, jobs, random.Random(seed)
         self.names, self.halved, self.budgets, self.recordings = [], None, {}, 0
         for _ in range(skills):
             self._write_skill()
         self.cases = cases_for(self.names, cases)
+        self.write(LEDGER, prose(self.rng, LONGEST_RESULT))
+        self.write(TESTS, "#!/bin/sh\necho 12 passed\n").chmod(0o755)
         self.write(".gitignore", "skillverdict-report/\n")
         self.git("init", "-b", "main")
         self.git("config", "gc.auto", "0")
@@ -78,7 +76,7 @@ class Repository(Project):
 
     def configure(self):
         steps = dict.fromkeys(self.names, RULES)
-        configure(self, self.cases, record={"command": AGENT}, steps=steps, budgets=self.budgets)
+        configure(self, self.cases, record=self.agent.settings, steps=steps, budgets=self.budgets)
 
     def append(self, path):
         with (self.root / path).open("a") as file:
@@ -107,19 +105,18 @@ class Repository(Project):
         """Checks what has been edited, records what is due, commits it and checks again."""
         self.commit()
         before, start = self.verdict(), self.git("rev-parse", "HEAD")
-        tallies, recording = _timed(self.record, probing)
+        tally, recording = _timed(self.record, probing)
         if self.git("status", "--porcelain"):
             self.commit()
         after, checking = _timed(self.verdict)
-        ends = [int(end) / 1e9 for tally in tallies if (end := tally.partition("\n")[2])]
         return Bill(
             before,
             after,
-            runs=len(tallies),
-            stopped=len(tallies) - len(ends),
-            calls=sum(tally.count(".") for tally in tallies),
+            runs=tally.runs,
+            stopped=tally.stopped,
+            calls=tally.calls,
             diff_bytes=len(self.git("diff", start, "HEAD").encode()),
-            record_seconds=recording - sum(ends),
+            record_seconds=None if tally.seconds is None else recording - tally.seconds,
             check_seconds=checking,
         )
 
@@ -158,18 +155,22 @@ class Repository(Project):
             }
             for case in self.cases
         }
-        world = {"tasks": tasks, "slip": SLIP, "halved": self.halved, "probing": probing}
-        with tempfile.TemporaryDirectory() as desk:
-            seed = {"seed": f"{self.seed} {self.recordings}"}
-            Path(desk, "world.json").write_text(json.dumps(world | seed))
-            self.skillverdict("record", "--stale", "--jobs", str(self.jobs), MONTH=desk)
-            return [path.read_text() for path in Path(desk).glob("*.calls")]
+        world = {
+            "seed": f"{self.seed} {self.recordings}",
+            "skills": self.names,
+            "tasks": tasks,
+            "slip": SLIP,
+            "halved": self.halved,
+            "probing": probing,
+        }
+        command = "record", "--stale", "--jobs", str(self.jobs)
+        return self.agent.counted(world, lambda env: self.skillverdict(*command, environment=env))
 
-    def skillverdict(self, *arguments, statuses=(0,), **variables):
+    def skillverdict(self, *arguments, statuses=(0,), environment=None):
         done = subprocess.run(
             [SKILLVERDICT, *arguments],
             cwd=self.root,
-            env=os.environ | variables,
+            env=environment,
             capture_output=True,
             text=True,
         )

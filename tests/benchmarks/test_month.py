@@ -10,13 +10,14 @@ import pytest
 import month
 import month_rates
 import workload
+from month_agents import StandIn
 from month_repository import Repository
 from project import Project
 
 
 class InProcess(Repository):
-    def skillverdict(self, *arguments, statuses=(0,), **variables):
-        with mock.patch.dict(os.environ, variables), contextlib.chdir(self.root):
+    def skillverdict(self, *arguments, statuses=(0,), environment=None):
+        with mock.patch.dict(os.environ, environment or {}), contextlib.chdir(self.root):
             outcome = self.command(*arguments)
         assert outcome.status in statuses, outcome.output
         return outcome.status
@@ -24,7 +25,9 @@ class InProcess(Repository):
 
 def test_a_small_month_pays_only_for_what_changed(tmp_path, monkeypatch):
     monkeypatch.setattr("month_repository.SLIP", 0)
-    repository = InProcess(tmp_path / "repository", skills=2, cases=4, seed=1, jobs=4)
+    repository = InProcess(
+        tmp_path / "repository", StandIn(has_hook=True), skills=2, cases=4, seed=1, jobs=4
+    )
     changes = {change.kind: change for change in month.replay(repository, edits=1)}
     runs = {kind: change.bill.runs for kind, change in changes.items()}
     assert (runs["Adopt"], runs["Edit a script"], runs["Edit a description"]) == (4, 2, 4)

@@ -34,12 +34,23 @@ class AgentModel(FakeServer):
         if self.refusal:
             error = {"type": "authentication_error", "code": 401, "message": self.refusal}
             return Response({"type": "error", "error": error}, 401)
-        events = wire(request.json, *_next_step(request))
+        plan = self.plan(request) if _tools(request.json) else ""
+        events = wire(request.json, *_next_step(request, plan))
         text = "".join(
             (f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n"
             for e in events
         )
         return Response(text.encode(), headers={"Content-Type": "text/event-stream"})
+
+    def plan(self, request):
+        text = request.body.decode()
+        plans = re.findall(r"PLAN\((.*?)\)", text) or re.findall(r"PART\[(.*?)\]", text)
+        return plans[-1] if plans else ""
+
+
+def call_id(plan, number):
+    """It holds the call's place in the plan, so the conversation shows what comes next."""
+    return f"call_{zlib.crc32(plan.encode())}_{number}_"
 
 
 def _wire(request):
@@ -52,13 +63,10 @@ def _tools(body):
     return body.get("tools") or [i for i in body.get("input", ()) if i.get("tools")]
 
 
-def _next_step(request):
-    """Each call's id holds its place in the plan, so the conversation shows what comes next."""
+def _next_step(request, plan):
     text = request.body.decode()
-    plans = re.findall(r"PLAN\((.*?)\)", text) or re.findall(r"PART\[(.*?)\]", text)
-    for number, step in enumerate(plans[-1].split("; ") if plans and _tools(request.json) else ()):
-        id = f"call_{zlib.crc32(plans[-1].encode())}_{number}_"
-        if step and id not in text:
+    for number, step in enumerate(plan.split("; ")):
+        if step and (id := call_id(plan, number)) not in text:
             verb, _, argument = step.partition(" ")
             return id, *_call(request, verb, argument)
     return None, None, None

@@ -1,33 +1,43 @@
-"""The month's scripted agent. It streams a Claude Code transcript, and counts its model calls.
+"""The month's stand-in for Claude Code. It writes a transcript, and counts its model calls.
 
-The folder in MONTH holds `world.json`, which says what each prompt needs and how often the
-agent slips. Each run appends a dot to a file of its own there as it starts a model call, and at its
-end a line with the processor time that it took.
+With `--print`, as the preset starts it, it keeps a session file and runs the hooks of its settings.
+Without, it is a plain `command` that streams to standard output.
+
+The folder in MONTH holds `world.json`. Each run appends a dot to a file of its own there as it
+starts a model call, and at its end a line with the processor time that it took.
 """
 
 import itertools
 import json
 import os
 import random
+import subprocess
 import sys
 import time
 from pathlib import Path
 
-CALLS = range(11, 24)
-"""Model calls in a whole task: 17 on average."""
-LOADS_AT_ONCE = 0.48
+from month_task import LEDGER, steps_of
+
 WAIT_SECONDS = 2
 MODEL = "claude-sonnet-5"
 WORDS = ["amount", "balance", "customer", "ledger", "order", "owner", "policy", "region", "total"]
 
 
 class Session:
-    def __init__(self, rng, tally):
+    def __init__(self, rng, tally, as_harness):
         self.rng = rng
         self.tally = tally
         self.id = self.new_id()
         self.last = None
         self.calls = 0
+        self.file, self.hooks = sys.stdout, []
+        if as_harness:
+            settings = json.loads((Path.home() / ".claude/settings.json").read_text())
+            groups = settings.get("hooks", {}).get("PostToolBatch", ())
+            self.hooks = [hook["command"] for group in groups for hook in group["hooks"]]
+            (folder := Path.home() / ".claude/projects/month").mkdir(parents=True)
+            self.file = (folder / f"{self.id}.jsonl").open("w")
+            print(json.dumps({"session_id": self.id}), flush=True)
 
     def new_id(self):
         return f"{self.rng.getrandbits(128):032x}"
@@ -48,7 +58,7 @@ class Session:
             "sessionId": self.id,
             "version": "2.1.358",
         }
-        print(json.dumps(record), flush=True)
+        print(json.dumps(record), file=self.file, flush=True)
 
     def open(self, prompt, descriptions):
         self.write("user", message={"role": "user", "content": prompt})
@@ -87,52 +97,37 @@ class Session:
         message = {"role": "user", "content": [{"type": "text", "text": text}]}
         self.write("user", message=message, isMeta=True, sourceToolUseID=id)
 
-
-def commands(rng, skill, skips_a_step):
-    """One for each tool call of the task. None stands for the load."""
-    planned = [f"grep -rn {rng.choice(WORDS)} data/part-{n}" for n in range(rng.choice(CALLS) - 1)]
-    if skill:
-        at = 0
-        # A late load comes after two other calls on average.
-        while at < 6 and rng.random() > (0.5 if at else LOADS_AT_ONCE):
-            at += 1
-        steps = [None, f"python skills/{skill}/scripts/prepare.py", "pytest -q", "git commit -am x"]
-        if skips_a_step:
-            steps[2] = "git status"
-        planned[at : at + len(steps)] = steps
-    return planned
+    def may_go_on(self):
+        said = (subprocess.check_output(["/bin/sh", "-c", hook], input=b"") for hook in self.hooks)
+        return all(json.loads(each or "{}").get("continue", True) for each in said)
 
 
 def main():
     desk, prompt = Path(os.environ["MONTH"]), sys.stdin.read()
     world = json.loads((desk / "world.json").read_text())
-    task = world["tasks"][prompt]
+    task, as_harness = world["tasks"][prompt], "--print" in sys.argv
     for attempt in itertools.count():
         try:
             tally = os.open(desk / f"{task['case']}.{attempt}.calls", os.O_CREAT | os.O_EXCL | 1)
             break
         except FileExistsError:
             continue
-    rng = random.Random(f"{world['seed']} {prompt} {attempt}")
     files = {p.parent.name: p.read_text() for p in sorted(Path("skills").glob("*/SKILL.md"))}
-    skill = task["skill"]
-    slips = rng.random() < world["slip"]
-    if misroutes := slips and (not skill or rng.random() < 0.5):
-        others = [name for name in files if name not in (skill, task["forbidden"])]
-        skill = None if skill and rng.random() < 0.5 else rng.choice(others)
-    skips = (slips and not misroutes) or (skill == world["halved"] and rng.random() < 0.5)
-
-    session, seconds = Session(rng, tally), 0
+    rng = random.Random(f"text {world['seed']} {prompt} {attempt}")
+    session, seconds = Session(rng, tally, as_harness), 0
     session.open(prompt, {n: t.split("\n")[2].partition(": ")[2] for n, t in files.items()})
-    for number, command in enumerate(commands(rng, skill, skips), 1):
-        if command:
-            result = session.prose(min(8000, int(rng.lognormvariate(6, 1))))
-            session.call("Bash", {"command": command}, result, seconds)
+    for number, step in enumerate(steps_of(world, prompt, attempt), 1):
+        verb, _, what = step.partition(" ")
+        if verb == "load":
+            session.load(what, files[what].split("---\n", 2)[2].lstrip(), seconds)
         else:
-            session.load(skill, files[skill].split("---\n", 2)[2].lstrip(), seconds)
+            size = int(what.split()[2]) if what.endswith(LEDGER) else 400
+            session.call("Bash", {"command": what}, session.prose(size), seconds)
+        if not session.may_go_on():
+            return
         # Only a call that a probe could cut off needs to take any time.
-        may_be_cut = number == task["horizon"] if task["horizon"] else not command
-        seconds = WAIT_SECONDS * (world["probing"] and may_be_cut)
+        may_be_cut = number == task["horizon"] if task["horizon"] else verb == "load"
+        seconds = WAIT_SECONDS * (world["probing"] and may_be_cut and not as_harness)
     session.ask_model({"type": "text", "text": session.prose(400)}, seconds)
     os.write(tally, b"\n%d" % time.process_time_ns())
 
