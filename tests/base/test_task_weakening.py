@@ -50,6 +50,14 @@ def test_only_the_way_down_is_named(strict, lax, words):
     assert changes(lax, strict) == []
 
 
+def test_a_case_that_falls_back_on_the_suites_nearer_horizon_is_named():
+    old, new = (Case(name="a", prompt="x", forbid="x", horizon=calls) for calls in (20, None))
+    assert list(task_weakenings(old, new, 5)) == [
+        "looks for unwanted skills in only the first 5 calls"
+    ]
+    assert list(task_weakenings(new, old, 5)) == []
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
     [

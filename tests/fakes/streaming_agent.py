@@ -45,6 +45,14 @@ def call(name, arguments, result):
     say("user", {"type": "tool_result", "tool_use_id": id, "content": result})
 
 
+def run(line):
+    if line == "wait" and (desk / "probing").exists():
+        time.sleep(5)
+    call(
+        "Bash", {"command": line}, Path(line[4:]).read_text() if line.startswith("cat ") else "done"
+    )
+
+
 skills = {
     path.parent.name: path
     for path in sorted(Path().glob("skills/**/SKILL.md"))
@@ -55,6 +63,9 @@ chosen = [name for name in skills if name in prompt.split()]
 chosen = {"misses": [], "strays": [name for name in skills if name not in chosen][:1]}.get(
     mood, chosen
 )
+commands = prompt.splitlines()[1:]
+while commands and commands[0].startswith("first "):
+    run(commands.pop(0).removeprefix("first "))
 for name in chosen:
     call("Skill", {"skill": name}, f"Launching skill: {name}")
     body = skills[name].read_text().split("---\n", 2)[2]
@@ -64,10 +75,8 @@ if chosen and (desk / "probing").exists():
     time.sleep(5)  # A probe is ended long before this is over.
 if mood == "crashes":
     sys.exit("out of credit")
-for line in prompt.splitlines()[1:]:
-    call(
-        "Bash", {"command": line}, Path(line[4:]).read_text() if line.startswith("cat ") else "done"
-    )
+for line in commands:
+    run(line)
 if chosen:
     call("find_order", {"order": 7731}, "40 euros")
     Path("receipt.txt").write_text("40 euros\n")

@@ -57,6 +57,55 @@ def test_an_absence_runs_to_its_end_unless_it_has_a_horizon(desk, project):
     assert project.check().status == 0
 
 
+def test_one_horizon_shortens_every_absence_and_holds_no_load_against_it(desk, project):
+    project.write("skills/refund/eval_queries.json", [{"query": "no", "should_trigger": False}])
+    late = case("late", forbid="billing") | {"prompt": "late refund shipping", "expect": "shipping"}
+    project.skill("billing", "1. Bill.")
+    desk.config(late, evals={"trials": 1})
+    desk.record()
+    reword(project)
+    assert "absence_horizon" in desk.record("--stale", "--dry-run").output
+    project.commit()
+    desk.config(late, evals={"trials": 1}, absence_horizon=1)
+    assert "2 runs (2 stopped" in desk.record("--stale", "--dry-run").output
+    desk.record("--stale", probing=True)
+    assert [call[-1] for call in desk.calls if "late" in call[1]] == ["Skill", "Skill"]
+    checked = project.check("--base", "HEAD")
+    assert checked.status == 0
+    assert "looked for in only the first 1 call" in checked.output
+    assert checked.one("routing", item="forbid refund")["reason"].startswith("in the first 1 call")
+
+
+def test_a_probe_stops_once_its_skill_is_too_late_for_the_horizon(desk, project):
+    desk.config(case(horizon=1, trials=1))
+    desk.record()
+    reword(project)
+    desk.moods({"*": "strays"})
+    desk.record("--stale", probing=True)
+    assert (len(desk.calls), project.check().status) == (1, 1)
+
+
+def test_a_judge_of_loading_nothing_goes_by_the_horizon_too(desk, project, bedrock):
+    plain = {"name": "a", "prompt": "plain\nls\nls -l\nwait", "forbid": "refund"}
+    desk.config(plain, absence_horizon=2, surfaces={"ci": {"judge": "bedrock"}})
+    desk.record()
+    reword(project)
+    desk.record("--stale", probing=True)
+    assert (len(desk.calls), desk.runs) == (2, ["plain"])
+    assert project.check().one("abstention")["outcome"] == "pass"
+
+
+def test_a_judge_of_the_choice_sees_what_led_to_it(desk, project, bedrock):
+    project.write("ticket.txt", f"{'Some words first. ' * 30}The customer wants the money back.")
+    unnamed = {"name": "a", "prompt": "a refund\nfirst cat ticket.txt", "forbid": "shipping"}
+    desk.config(unnamed, surfaces={"ci": {"judge": "bedrock", "evaluators": ["selection"]}})
+    desk.record()
+    reword(project)
+    desk.record("--stale")
+    assert "probe" in project.check().one("selection", outcome="pass")["run"]
+    assert "wants the money back" in bedrock.asked[-1].prompt
+
+
 def test_a_probe_that_runs_to_its_end_is_kept_whole_only_if_it_breaks_a_rule(desk, project):
     desk.config(case("a", forbid="shipping"), steps=RULES)
     desk.record()

@@ -1,6 +1,7 @@
 """The ways in which a case's task, or what it must come to, got easier."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 
 from skillverdict.config.cases import Case
 from skillverdict.config.outcomes import OutcomeTest
@@ -8,7 +9,7 @@ from skillverdict.config.turns import Turn
 from skillverdict.safety.text import safe_line
 
 
-def task_weakenings(old: Case, new: Case) -> Iterator[str]:
+def task_weakenings(old: Case, new: Case, absence_horizon: int | None = None) -> Iterator[str]:
     """Each continues the words "case NAME"."""
     yield from _outcomes(old.outcome, new.outcome)
     for grader in old.unhonoured:
@@ -23,7 +24,7 @@ def task_weakenings(old: Case, new: Case) -> Iterator[str]:
     for number, turn in enumerate(old.turns, 1):
         now = new.turns[number - 1] if number <= len(new.turns) else Turn(prompt=turn.prompt)
         yield from (f"{change} in turn {number}" for change in _turn(turn, now))
-    yield from _horizon(old, new)
+    yield from _horizon(old, new, absence_horizon or inf)
 
 
 def _outcomes(old: Sequence[OutcomeTest], new: Sequence[OutcomeTest]) -> Iterator[str]:
@@ -46,10 +47,10 @@ def _turn(old: Turn, new: Turn) -> Iterator[str]:
     yield from _outcomes(old.outcome, new.outcome)
 
 
-def _horizon(old: Case, new: Case) -> Iterator[str]:
+def _horizon(old: Case, new: Case, of_the_suite: float) -> Iterator[str]:
     """A nearer one asks less of an absence, and a farther one less of a load."""
-    before, now = old.horizon or float("inf"), new.horizon or float("inf")
-    if now < before and old.asserts_an_absence:
-        yield f"looks for unwanted skills in only the first {new.horizon} calls"
-    if now > before and (old.expect or old.expect_any):
+    now = new.horizon or of_the_suite
+    if now < (old.horizon or of_the_suite) and old.asserts_an_absence:
+        yield f"looks for unwanted skills in only the first {now} calls"
+    if (new.horizon or inf) > (old.horizon or inf) and (old.expect or old.expect_any):
         yield f"no longer needs its skill within the first {old.horizon} calls"

@@ -9,7 +9,7 @@ from skillverdict.config.settings import Waiver
 from skillverdict.config.steps import Step
 from skillverdict.config.suite import Suite
 from skillverdict.model.grouping import grouped
-from skillverdict.safety.text import safe_line
+from skillverdict.safety.text import count, safe_line
 
 
 def weakenings(base: Suite, head: Suite) -> Iterator[str]:
@@ -33,7 +33,7 @@ def weakenings(base: Suite, head: Suite) -> Iterator[str]:
 def _case(base: Suite, before: list[Case], head: Suite, now: list[Case]) -> Iterator[str]:
     """Given its copy for each agent. They differ only in their files and fitted rule."""
     yield from _expectations(before[0], now[0])
-    yield from task_weakenings(before[0], now[0])
+    yield from task_weakenings(before[0], now[0], head.settings.absence_horizon)
     yield from lost_agents(before, head, now)
     pairs = [(old, new) for old in before for new in now if old.agent == new.agent]
     for old, new in pairs or [(before[0], now[0])]:
@@ -163,6 +163,8 @@ def _exemptions(base: Suite, head: Suite) -> Iterator[str]:
         for quote in quotes:
             if quote not in old.advice.get(skill, ()):
                 yield f"“{safe_line(quote, 80)}” in {skill} is now only advice"
+    if (calls := new.absence_horizon) and calls < (old.absence_horizon or float("inf")):
+        yield f"unwanted skills are looked for in only the first {count(calls, 'call')}"
     if (old.block, new.block) == ("all", "new"):
         yield "only new failures block now"
     for skill in new.external_skills:

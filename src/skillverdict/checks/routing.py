@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cached_property
 
-from skillverdict.checks.check import Check, Owed
+from skillverdict.checks.check import Check, Context, Owed
 from skillverdict.checks.routing_rules import (
+    ONLY,
     Expect,
     ExpectAny,
     Forbid,
@@ -14,7 +15,7 @@ from skillverdict.checks.routing_rules import (
     routing_rules,
     turn_of,
 )
-from skillverdict.checks.turns import decide_in_part
+from skillverdict.checks.turns import decide_in_turn, decide_within
 from skillverdict.config.cases import Case
 from skillverdict.config.suite import Suite
 from skillverdict.model.cause import Cause, EvidenceCause
@@ -67,10 +68,15 @@ class Routing(Check):
         return self.suite.catalog
 
     def decide(self, owed: Obligation) -> Result:
-        turn = turn_of(owed.rule)
-        if not (turn or self.case.horizon):
-            return self._decide(owed)
-        return decide_in_part(self.context, owed, turn, lambda part: Routing(part)._decide(owed))
+        def decide(part: Context) -> Result:
+            return Routing(part)._decide(owed)
+
+        if turn := turn_of(owed.rule):
+            return decide_in_turn(self.context, owed, turn, decide)
+        is_an_absence = isinstance(owed.rule, Forbid) or owed.rule == ONLY
+        if calls := self.suite.absence_horizon(self.case) if is_an_absence else self.case.horizon:
+            return decide_within(self.context, calls, decide)
+        return self._decide(owed)
 
     def _decide(self, owed: Obligation) -> Result:
         match owed.rule:

@@ -42,13 +42,14 @@ def followed_in_turns(case: Case) -> Iterator[tuple[str, Follows]]:
         yield from ((skill, Follows(skill, number, steps)) for skill, steps in turn.follows.items())
 
 
-def decide_in_part(context: Context, owed: Obligation, turn: int | None, decide: Decide) -> Result:
-    """Within the turn, as if it were a case of its own. Without one, within the case's horizon."""
+def decide_within(context: Context, calls: int, decide: Decide) -> Result:
+    result = decide(context._replace(run=within_calls(context.run, calls)))
+    return replace(result, reason=f"in the first {count(calls, 'call')}, {result.reason}")
+
+
+def decide_in_turn(context: Context, owed: Obligation, turn: int, decide: Decide) -> Result:
+    """As if the turn were a case of its own."""
     case, run = context.case, context.run
-    if not turn:
-        calls = case.horizon or 0
-        result = decide(context._replace(run=within_calls(run, calls)))
-        return replace(result, reason=f"in the first {count(calls, 'call')}, {result.reason}")
     if (part := in_turn(run, case, turn)) is None:
         return turn_not_shown(owed, run, case, turn)
     own = case.turns[turn - 1]
@@ -67,7 +68,7 @@ def decide_follows(context: Context, owed: Obligation, rule: Follows, decide: De
     def with_all_loads(part: Context) -> Result:
         return decide(part._replace(suite=suite, run=part.run._replace(loads=context.run.loads)))
 
-    return decide_in_part(context, owed, rule.turn, with_all_loads)
+    return decide_in_turn(context, owed, rule.turn, with_all_loads)
 
 
 def with_missing_turns(run: Run, case: Case) -> Run:

@@ -97,6 +97,9 @@ class Settings(Strict):
     untested: Texts = Field((), description="Skills that may change although no case expects them.")
     cases: tuple[Case, ...] = ()
     evals: EvalFiles | None = Field(None, description="Take cases from evals.json files too.")
+    absence_horizon: int | None = Field(
+        None, ge=1, description="A skill that must stay out is looked for in this many first calls."
+    )
     steps: dict[SkillName, Steps] = Field({}, description="Each skill's checklist.")
     advice: dict[SkillName, Texts] = Field(
         {}, description="Words of a SKILL.md that a judge must not treat as binding."

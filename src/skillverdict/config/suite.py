@@ -130,6 +130,15 @@ class Suite:
             *(() if settings.judge == "strands-report" else self.settings.evaluators),
         )
 
+    def absence_horizon(self, case: Case) -> int | None:
+        """The suite's is to shorten probes, and so leaves out the cases that have none."""
+        is_probed = case.is_recordable and not case.turns
+        return case.horizon or (self.settings.absence_horizon if is_probed else None)
+
+    def stops_early(self, case: Case) -> bool:
+        """Whether a probe does. An absence is shown only by the whole run, or up to a horizon."""
+        return not case.turns and bool(self.absence_horizon(case) or not case.asserts_an_absence)
+
     def trials(self, case: Case) -> Quorum:
         """k of n: the case's own, else the calibrated pair, else all of its trials."""
         calibrated = self.calibration.trials if self.calibration else None

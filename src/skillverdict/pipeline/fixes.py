@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from skillverdict.config.cases import Case
 from skillverdict.config.suite import Quorum, Suite
 from skillverdict.evidence.places import record_command
 from skillverdict.model.cause import RECORDABLE, EvidenceCause
@@ -50,7 +49,7 @@ def with_record_fixes(
         older = (by_id.get(result.run or "") for result in own)
         needs_base |= any(run and run.harness and not run.series for run in older)
         only_probes = needs_only_probes([by_id.get(result.run or "") for result in own])
-        probes += number * (only_probes and stops_early(cases[key]))
+        probes += number * (only_probes and suite.stops_early(cases[key]))
     if not total:
         return report
     price = count(total, "run")
@@ -98,8 +97,3 @@ def needs_only_probes(runs: Sequence[RunRecord | None]) -> bool:
 
 def _keeps_conduct(run: RunRecord) -> bool:
     return run.stale == ROUTING or "conduct" not in run.serves
-
-
-def stops_early(case: Case) -> bool:
-    """An absence is shown only by the whole run, or up to a horizon."""
-    return not case.turns and bool(case.horizon or not case.asserts_an_absence)

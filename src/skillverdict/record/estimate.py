@@ -8,7 +8,6 @@ from skillverdict.evidence.trial import Trial
 from skillverdict.model.grouping import grouped
 from skillverdict.model.run import Run
 from skillverdict.model.trajectory import Call
-from skillverdict.pipeline.fixes import stops_early
 from skillverdict.record.job import Job, Need
 
 
@@ -40,7 +39,7 @@ def estimate(jobs: Sequence[Job]) -> list[Planned]:
     for job in jobs:
         rule = job.suite.series_rule(job.case)
         for need in job.needs():
-            early = need.kind == "probe" and stops_early(job.case)
+            early = need.kind == "probe" and job.suite.stops_early(job.case)
             own, others = _mean(list(_prices(job, early))), usual[job.case.agent, early]
             vote = job.review.votes.get(need.series)
             runs = 1 if need.without else rule.runs_if_all_pass

@@ -19,10 +19,17 @@ def dry_run(due: Sequence[Planned], jobs: int) -> Iterator[str]:
             kind = "run" if each.need.kind == "probe" and not each.stops_early else each.need.kind
             yield f"  {_name(each.job.case)}: {count(each.runs, kind)}"
     yield f"Would record {price(due, jobs)}" if due else "Nothing to record."
-    if endless := sum(each.need.kind == "probe" and not each.stops_early for each in due):
-        yield f"{count(endless, 'case')} must run to the end to show an absence; see `horizon`."
+    if endless := sum(map(_runs_on_for_an_absence, due)):
+        yield (
+            f"{count(endless, 'case')} must run to the end to show an absence. "
+            "`absence_horizon: N` in the config stops such a run after N calls."
+        )
     if due:
         yield "A case that fails is repeated until its verdict is known. Nothing was run."
+
+
+def _runs_on_for_an_absence(each: Planned) -> bool:
+    return each.need.kind == "probe" and not (each.stops_early or each.job.case.turns)
 
 
 def price(due: Sequence[Planned], jobs: int) -> str:

@@ -64,7 +64,8 @@ class OutputReader:
         except (UsageError, RunFailed):
             return False
         results = [each for each in self._results(case, run) if each.check == routing.NAME]
-        if any(r.cause in (RoutingCause.UNWANTED_LOAD, RoutingCause.WRONG_ORDER) for r in results):
+        # The answer to a request for a skill may still be on its way.
+        if any(r.outcome == "fail" and r.cause != RoutingCause.NO_OUTCOME for r in results):
             return True
         return bool(results) and all(each.outcome == "pass" for each in results)
 

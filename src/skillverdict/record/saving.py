@@ -51,8 +51,8 @@ class Saver:
         if path := store.free_name(names):
             store.save_as_written(path, read.output, stamp)
         else:
-            kept = self._smallest(case, read, is_probe)
-            packed = pack(kept, stamp.written(), shared_texts(suite, kept, read.run))
+            kept, run = self._smallest(case, read, is_probe)
+            packed = pack(kept, stamp.written(), shared_texts(suite, kept, run))
             path = store.save_packed(suite, case, packed, stamp)
         job.add(path)
         return path
@@ -66,15 +66,29 @@ class Saver:
         failed = {check for check, _, end in self._reader.outcomes(job.case, run) if end == "fail"}
         return failed <= {routing.NAME} and known.issuperset(load.skill for load in run.loaded())
 
-    def _smallest(self, case: Case, read: Read, is_probe: bool) -> Trajectory:
+    def _smallest(self, case: Case, read: Read, is_probe: bool) -> tuple[Trajectory, Run]:
         """Nothing is left out that a check has gone by."""
 
         def findings(run: Run) -> object:
-            if is_probe:
-                return [(x.skill, x.status, x.events) for x in run.loads], run.trajectory.gaps
-            return self._reader.outcomes(case, run._replace(left=read.run.left))
+            outcomes = self._reader.outcomes(case, run._replace(left=read.run.left))
+            if not is_probe:
+                return outcomes
+            events = run.trajectory.events
+            loads = [
+                (x.skill, x.status, [events[n - 1].place for n in x.events]) for x in run.loads
+            ]
+            return loads, run.trajectory.gaps, {o for o in outcomes if o[0] == routing.NAME}
 
-        compact, wanted = compacted(read.trajectory, read.run), findings(read.run)
-        forms = (abridged(compact, read.run), compact) if is_probe else (compact,)
-        true = (form for form in forms if findings(interpret(self._plan.suite, form)) == wanted)
-        return next(true, read.trajectory)
+        forms, wanted = [compacted(read.trajectory, read.run)], findings(read.run)
+        if is_probe:
+            for_a_judge = self._is_the_choice_judged(case, read.run)
+            forms.insert(0, abridged(forms[0], read.run, for_a_judge=for_a_judge))
+        runs = ((form, interpret(self._plan.suite, form)) for form in forms)
+        true = ((form, run) for form, run in runs if findings(run) == wanted)
+        return next(true, (read.trajectory, read.run))
+
+    def _is_the_choice_judged(self, case: Case, run: Run) -> bool:
+        loaded = {load.skill for load in run.loaded()}
+        is_named = loaded.issubset(case.wanted) if loaded else case.wanted or case.wants_no_skill
+        surfaces = self._plan.whole.settings.surfaces.values()
+        return any(surface.judge_expected or not is_named for surface in surfaces)
