@@ -13,7 +13,7 @@ from statistics import mean
 from typing import NamedTuple
 
 from month_agents import KINDS, agent_of
-from month_repository import Bill, Repository
+from month_repository import ABSENCES, Bill, Repository
 from month_task import CALLS
 
 TRIALS = 7
@@ -36,27 +36,28 @@ def replay(repo, edits, only_descriptions=False):
     repo.configure()
     yield landed(repo, "Adopt", len(repo.cases))
     if only_descriptions:
-        repo.reword(next(names))
-        yield landed(repo, "Edit a description", len(repo.cases), probing=True)
+        yield reworded(repo, "Edit a description", next(names))
     else:
         yield from small_changes(repo, names, edits)
         yield from merges(repo, names)
         yield from regression(repo, next(names))
-    for case in repo.cases:
-        if case.get("forbid") or not case["expect"]:
-            case["horizon"] = HORIZON
+    yield reworded(repo, "Edit another description", next(names))
+    repo.sections["absence_horizon"] = HORIZON
     repo.configure()
     repo.commit()
     repo.land()
-    repo.reword(next(names))
-    kind = f"Edit a description, with `horizon: {HORIZON}` on absences"
-    yield landed(repo, kind, len(repo.cases), probing=True)
+    yield reworded(repo, f"The same, with `absence_horizon: {HORIZON}`", next(names))
 
 
 def landed(repo, kind, cases, conflicts=None, probing=False):
     change = Change(kind, repo.bill(probing), cases, conflicts)
     repo.land()
     return change
+
+
+def reworded(repo, kind, name):
+    repo.reword(name)
+    return landed(repo, kind, len(repo.cases), probing=True)
 
 
 def edited(repo, kind, name, file="SKILL.md"):
@@ -70,7 +71,7 @@ def small_changes(repo, names, edits):
         yield edited(repo, "Edit a script", next(names), "scripts/prepare.py")
     repo.append(f"skills/{next(names)}/references/history.md")
     yield landed(repo, "Edit a file that no run used", 0)
-    repo.budgets[next(names)] = {"tokens": 1_000_000}
+    repo.sections["budgets"] = {next(names): {"tokens": 1_000_000}}
     repo.configure()
     yield landed(repo, "Set a threshold", 0)
 
@@ -162,14 +163,12 @@ if __name__ == "__main__":
     parser.add_argument("--edits", type=int, default=5, help="of bodies, and as many of scripts")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=4)
-    parser.add_argument("--no-forbid", action="store_true", help="leaves 10%% absences, not 20%%")
+    parser.add_argument("--absences", type=int, default=ABSENCES, help="of every hundred cases")
     parser.add_argument("--only-descriptions", action="store_true")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the repository")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, agent_of(options.agent) as agent:
         root = (options.keep or Path(scratch, "repository")).absolute()
-        sizes = options.skills, options.cases, options.seed, options.jobs
+        sizes = options.skills, options.cases, options.seed, options.jobs, options.absences
         repository = Repository(root, agent, *sizes)
-        for case in repository.cases if options.no_forbid else ():
-            case.pop("forbid", None)
         report(repository, replay(repository, options.edits, options.only_descriptions))

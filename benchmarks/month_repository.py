@@ -14,6 +14,7 @@ from month_task import LEDGER, LONGEST_RESULT, TESTS
 from project import Project
 
 SLIP = 0.01
+ABSENCES = 10
 STEPS = {
     "Prepare the data with `scripts/prepare.py`": "prepare.py",
     "Run the tests with `pytest`": "pytest",
@@ -36,28 +37,29 @@ class Bill(NamedTuple):
     check_seconds: float
 
 
-def cases_for(names, number):
-    """Of every ten: eight expect a skill, one also forbids another, and one expects none."""
+def cases_for(names, number, absences=ABSENCES):
+    """`absences` of every hundred assert one: half forbid a skill, and half expect none."""
     cases, owners = [], 0
     for n in range(number):
         case = {"name": f"case-{n}", "prompt": f"Please deal with request {n}.", "expect": []}
-        if n % 10 != 9:
+        before, after = n * absences // 100, (n + 1) * absences // 100
+        if after == before or after % 2:
             case["expect"] = [names[owners % len(names)]]
             owners += 1
-        if n % 10 == 4:
+        if after > before and after % 2:
             case["forbid"] = [names[owners % len(names)]]
         cases.append(case)
     return cases
 
 
 class Repository(Project):
-    def __init__(self, root, agent, skills, cases, seed, jobs):
+    def __init__(self, root, agent, skills, cases, seed, jobs, absences=ABSENCES):
         super().__init__(root)
         self.agent, self.seed, self.jobs, self.rng = agent, seed, jobs, random.Random(seed)
-        self.names, self.halved, self.budgets, self.recordings = [], None, {}, 0
+        self.names, self.halved, self.sections, self.recordings = [], None, {}, 0
         for _ in range(skills):
             self._write_skill()
-        self.cases = cases_for(self.names, cases)
+        self.cases = cases_for(self.names, cases, absences)
         self.write(LEDGER, prose(self.rng, LONGEST_RESULT))
         self.write(TESTS, "#!/bin/sh\necho 12 passed\n").chmod(0o755)
         self.write(".gitignore", "skillverdict-report/\n")
@@ -76,7 +78,7 @@ class Repository(Project):
 
     def configure(self):
         steps = dict.fromkeys(self.names, RULES)
-        configure(self, self.cases, record=self.agent.settings, steps=steps, budgets=self.budgets)
+        configure(self, self.cases, record=self.agent.settings, steps=steps, **self.sections)
 
     def append(self, path):
         with (self.root / path).open("a") as file:
@@ -88,7 +90,7 @@ class Repository(Project):
 
     def add_skill(self):
         """With as many cases as the others have."""
-        share, name = len(self.cases) * 9 // 10 // len(self.names), self._write_skill()
+        share, name = self.cases_of(self.names[-1]), self._write_skill()
         self.cases += [
             {"name": f"{name}-{n}", "prompt": f"Please do {name} {n}.", "expect": [name]}
             for n in range(share)
@@ -151,7 +153,8 @@ class Repository(Project):
                 "case": case["name"],
                 "skill": next(iter(case["expect"]), None),
                 "forbidden": next(iter(case.get("forbid", ())), None),
-                "horizon": case.get("horizon"),
+                "horizon": (case.get("forbid") or not case["expect"])
+                and self.sections.get("absence_horizon"),
             }
             for case in self.cases
         }

@@ -126,7 +126,7 @@ def main():
         if not session.may_go_on():
             return
         # Only a call that a probe could cut off needs to take any time.
-        may_be_cut = number == task["horizon"] if task["horizon"] else verb == "load"
+        may_be_cut = verb == "load" or number == task["horizon"]
         seconds = WAIT_SECONDS * (world["probing"] and may_be_cut and not as_harness)
     session.ask_model({"type": "text", "text": session.prose(400)}, seconds)
     os.write(tally, b"\n%d" % time.process_time_ns())
