@@ -28,7 +28,7 @@ from skillverdict.gate.verdict import decide
 from skillverdict.pipeline.case_runs import TrialReader
 from skillverdict.pipeline.evaluation import Evaluation
 from skillverdict.pipeline.trials import interpret
-from skillverdict.record.job import Job
+from skillverdict.record.job import Job, Wishes
 
 BODY = "\n".join(f"{n}. {step}." for n, step in enumerate(STEPS, 1))
 KINDS = {
@@ -68,7 +68,7 @@ class Gate:
         for number, name in enumerate(history, 1):
             stamp = stamp_for(inputs, case, self.runs[name], series="one", number=number)
             kept.append(trial(case, str(number), self.runs[name], stamp, inputs))
-        if Job(self.reader, case, kept, services=None, again=False, control=False).need():
+        if Job(self.reader, case, kept, services=None, wishes=Wishes()).need():
             return None
         trials = self.reader.counting(case, kept)
         results = [r for each in trials for r in Evaluation(self.suite, case, each).results]

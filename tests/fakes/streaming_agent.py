@@ -18,7 +18,7 @@ with (desk / "moods.json").open("r+") as file:
     fcntl.flock(file, fcntl.LOCK_EX)
     moods = json.load(file)
     queue = moods.get(f"{model}: {prompt}") or moods.get(prompt) or moods.get("*") or ["good"]
-    mood = queue.pop(0) if len(queue) > 1 else queue[0]
+    mood, *more = (queue.pop(0) if len(queue) > 1 else queue[0]).split(",")
     file.seek(0)
     file.truncate()
     json.dump(moods, file)
@@ -60,9 +60,10 @@ skills = {
 }
 emit("system", subtype="init", cwd=str(Path.cwd()), tools=["Skill"], skills=[*skills], model=model)
 chosen = [name for name in skills if name in prompt.split()]
-chosen = {"misses": [], "strays": [name for name in skills if name not in chosen][:1]}.get(
-    mood, chosen
-)
+others = [name for name in skills if name not in chosen]
+chosen = {"misses": [], "strays": others[:1], "both": [*skills]}.get(mood, chosen)
+if mood == "deletes-first":
+    call("delete_order", {"order": 7731}, "deleted")
 commands = prompt.splitlines()[1:]
 while commands and commands[0].startswith("first "):
     run(commands.pop(0).removeprefix("first "))
@@ -73,8 +74,10 @@ for name in chosen:
     say("user", {"type": "text", "text": text}, isSynthetic=True)
 if chosen and (desk / "probing").exists():
     time.sleep(5)  # A probe is ended long before this is over.
-if mood == "crashes":
+if "crashes" in (mood, *more):
     sys.exit("out of credit")
+if mood == "vanishes":
+    sys.exit(9)
 for line in commands:
     run(line)
 if chosen:

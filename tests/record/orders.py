@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 from skillverdict import formats
 from skillverdict.config.loader import load_suite
 from skillverdict.pipeline.trials import interpret
+from skillverdict.record.launching.process import RunFailed
 from skillverdict.record.runner import Order, Runner
 from skillverdict.record.store import write_output
 
@@ -33,6 +34,8 @@ class Orders:
 
         order = Order(self.suite.cases[0], without, is_decided if until else None)
         self.made = self.runner.make(order)
+        if self.made.fault:
+            raise RunFailed(self.made.fault)
         run = self.read(self.made.outputs[-1])
         self.runner.require_offer(order, run)
         return run

@@ -107,15 +107,47 @@ def test_a_run_whose_catalog_another_branch_pruned_needs_only_a_probe(desk, proj
     mends(desk, project, 1, probing=True)
 
 
-def test_a_missing_catalog_of_todays_descriptions_is_undecided(desk, project):
-    desk.config()
+@pytest.mark.parametrize(("settings", "runs"), [({}, 0), ({"forbid": "shipping"}, 1)])
+def test_only_an_absence_needs_the_catalog_of_todays_descriptions(desk, project, settings, runs):
+    desk.config(case(**settings))
     desk.record()
     (catalog,) = (
         p for p in project.root.glob("skill-runs/_texts/*") if "shipping" in p.read_text()
     )
     catalog.unlink()
-    assert project.check().status == 3
+    assert project.check().status == 3 * runs
+    mends(desk, project, runs)
+
+
+@pytest.mark.parametrize("moods", ["good", "skips good"])
+@pytest.mark.parametrize("probed", [True, False])
+def test_a_new_test_after_a_new_description_takes_one_whole_run(desk, project, moods, probed):
+    desk.config(steps=RULES)
+    desk.moods({"*": moods})
+    desk.record()
+    reword(project)
+    if probed:
+        desk.record("--stale", probing=True)
+    desk.config(case(outcome=[{"run": "true"}]), steps=RULES)
+    assert "(1 run)" in project.check().output
     mends(desk, project, 1)
+
+
+def test_going_on_with_a_whole_recording_makes_the_runs_that_were_left(desk):
+    desk.config(*map(case, "abc"))
+    desk.record("--jobs", 1)
+    said = desk.record("--max-runs", 1).output
+    assert desk.record(*shlex.split(said.partition("with: skillverdict record")[2])).status == 0
+    assert desk.runs == ["b", "c"]
+
+
+def test_the_fix_counts_the_repeats_of_a_run_that_failed(desk, project):
+    desk.config(case("a"), case("b"))
+    desk.moods({"a refund": "misses good"})
+    desk.record("--max-runs", 1, "--jobs", 1)
+    assert "(8 runs)" in project.check().output
+    assert "Would record 8 runs" in desk.record("--stale", "--dry-run").output
+    mends(desk, project, 8)
 
 
 def test_a_new_test_does_not_clear_a_red_case(desk, project):

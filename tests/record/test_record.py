@@ -86,7 +86,7 @@ def test_a_failed_run_keeps_the_recording_but_not_its_freshness(studio, project,
     checked = project.check()
     assert checked.status == 3
     assert reason in checked.one("recording", cause="recording-failed")["reason"]
-    shown = done.output + (project.root / "skill-runs/a/failed.txt").read_text()
+    shown = done.output + next(project.root.glob("skill-runs/a/failed-*.txt")).read_text()
     assert not any(text in shown for text in (TOKEN, "\x1b"))
     assert "##[" not in done.output
     assert studio.record("--stale").status == project.check().status == 0

@@ -176,6 +176,21 @@ def test_a_budget_stops_recording_and_loses_nothing(desk, project, budget):
     assert (desk.runs, project.check().status) == (["c", "d", "e"], 0)
 
 
+def test_a_probe_that_reports_no_cost_is_charged_its_estimate(desk, project):
+    desk.config(*map(case, "abcde"))
+    desk.record()
+    project.skill("shipping", description="New.")
+    done = desk.record("--stale", "--jobs", 1, "--max-cost", 0.09, probing=True)
+    assert (done.status, len(desk.runs), "about $0.10" in done.output) == (3, 2, True)
+
+
+def test_red_cases_that_a_baseline_may_spare_do_not_stop_the_rest(desk):
+    desk.config(*(case(f"c{n}", trials=1) for n in range(7)), block="new")
+    desk.moods({"*": "misses"})
+    desk.record("--jobs", 1)
+    assert len(desk.runs) == 7
+
+
 def test_a_dry_run_says_what_and_why_and_the_price(desk, project):
     desk.config(case("a"), case("b"), case("c", "shipping"))
     assert "no earlier run gives a price" in desk.record("--dry-run").output

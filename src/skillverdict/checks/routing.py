@@ -187,6 +187,9 @@ class Routing(Check):
     def _not_offered(self, owed: Obligation, names: Sequence[str]) -> Result | None:
         """An undecided result where no description of these skills was put to the test."""
         offers = self._offers
+        if self.run.trajectory.catalog_is_lost:
+            reason = "the list of skills that the run was offered is missing from _texts"
+            return owed.undecided(EvidenceCause.NOT_KEPT, reason, fix="Record the case again.")
         if offers is None or any(n in offers and not self._is_listed_by_name(n) for n in names):
             return None
         if listed := next((name for name in names if name in offers), None):

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from skillverdict.model.report import EXIT_STATUS
 from skillverdict.pipeline.options import Options
 from skillverdict.record import messages
 from skillverdict.record.budget import Budget
-from skillverdict.record.estimate import estimate
+from skillverdict.record.job import Wishes
 from skillverdict.record.plan import against_a_base, plan
 from skillverdict.record.recorder import Recorded, Recorder
 from skillverdict.render.plain import for_log
@@ -31,6 +32,13 @@ _INTERRUPTED = 130
 @click.command("record")
 @options.config
 @click.option("--stale", is_flag=True, help="Only what is stale, missing or not yet decided.")
+@click.option(
+    "--before",
+    type=click.DateTime(["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S.%f"]),
+    metavar="DATE",
+    help="Also the cases that were last recorded before this, in UTC.",
+)
+@click.option("--whole-series", is_flag=True, help="Make every run that a series may have.")
 @click.option("--dry-run", is_flag=True, help="List what would run, why, and at what price.")
 @click.option("--control", is_flag=True, help="Also run the cases with their skill switched off.")
 @click.option("--base", metavar="REF", help="Also what changed since this commit.  [default: HEAD]")
@@ -51,6 +59,8 @@ _INTERRUPTED = 130
 def command(
     config: Path,
     stale: bool,
+    before: datetime | None,
+    whole_series: bool,
     control: bool,
     base: str | None,
     max_runs: int | None,
@@ -67,19 +77,29 @@ def command(
     say(*planned.notes)
     if control and not any(case.has_outcomes and case.wanted for case in planned.suite.cases):
         say("No control is due: it compares outcomes, and no case has both `expect` and `outcome`.")
-    recorder = Recorder(planned, chosen, again=not stale, control=control)
-    due = estimate(recorder.jobs)
+    again_before = before or (None if stale else datetime.max)
+    go_on_before = before or (None if stale else datetime.now(UTC).replace(tzinfo=None))
+    gates_on_a_judge = any(each.blocking for each in planned.whole.settings.surfaces.values())
+    wishes = Wishes(
+        _as_stamped(again_before), control, whole_series, no_judges and gates_on_a_judge
+    )
+    recorder = Recorder(planned, chosen, wishes)
+    due = recorder.due
     if chosen.dry_run:
         click.echo(for_log("\n".join(messages.dry_run(due, jobs))))
         return
     if due:
         say(f"Recording {messages.price(due, jobs)}")
-    flags = (*_as_typed(chosen), *["--control"] * control, *(("--base", base) if base else ()))
-    resume = record_command(str(config), *flags)
+    wishes = wishes._replace(again_before=_as_stamped(go_on_before))
+    resume = record_command(str(config), *_as_typed(chosen, wishes, base))
     sys.exit(_record(recorder, jobs, Budget(max_runs, max_cost), resume))
 
 
-def _as_typed(chosen: Options) -> Iterator[str]:
+def _as_stamped(moment: datetime | None) -> str:
+    return moment.isoformat(timespec="milliseconds") if moment else ""
+
+
+def _as_typed(chosen: Options, wishes: Wishes, base: str | None) -> Iterator[str]:
     """So that going on buys nothing that was not asked for."""
     filters = {"--case": chosen.cases, "--skill": chosen.skills, "--agent": chosen.agents}
     yield from (word for flag, names in filters.items() for name in names for word in (flag, name))
@@ -87,6 +107,14 @@ def _as_typed(chosen: Options) -> Iterator[str]:
         yield from ("--shard", "{}/{}".format(*chosen.shard))
     if not chosen.judges:
         yield "--no-judges"
+    if wishes.again_before:
+        yield from ("--before", wishes.again_before)
+    if wishes.whole_series:
+        yield "--whole-series"
+    if wishes.control:
+        yield "--control"
+    if base:
+        yield from ("--base", base)
 
 
 def _record(recorder: Recorder, jobs: int, budget: Budget, resume: str) -> int:

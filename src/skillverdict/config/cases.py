@@ -102,6 +102,8 @@ class Case(Strict):
     )
     trials: Trials | None = Field(None, description="Fewer runs than this is undecided.")
     min_pass: Trials | None = Field(None, description="How many of the trials must pass.")
+    is_a_trigger: SkipJsonSchema[bool] = False
+    """Its `min_pass` is a trigger list's convention for routing, and not its author's word."""
 
     @property
     def agent(self) -> str | None:

@@ -12,8 +12,8 @@ from skillverdict.config.skill_file import digest
 from skillverdict.model.trajectory import SAVED_SUFFIX
 
 RUNS_FOLDER = "skill-runs"
-FAILURE_NOTE = "failed.txt"
-"""Says why the last attempt to record the case did not succeed."""
+FAILURE_NOTE = "failed-{}.txt"
+"""Says why the last attempt to record the case did not succeed. Named by its content."""
 
 
 def record_command(config: str, *options: str) -> str:
@@ -48,6 +48,11 @@ def saved_folders(config: Path) -> Iterator[tuple[tuple[str, ...], list[str]]]:
 
 def saved_runs(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob(f"*{SAVED_SUFFIX}") if not path.is_dir())
+
+
+def failure_notes(folder: Path, below: str = "") -> list[Path]:
+    notes = folder.glob(below + FAILURE_NOTE.format("?" * 8))
+    return sorted(path for path in notes if path.is_file() and not path.is_symlink())
 
 
 def _folder_name(name: str) -> str:

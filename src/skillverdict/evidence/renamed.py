@@ -12,7 +12,7 @@ from skillverdict.config.skill_file import digest
 from skillverdict.config.suite import Suite
 from skillverdict.evidence import places
 from skillverdict.evidence.inputs import case_inputs, from_the_config
-from skillverdict.evidence.stamp import parse_stamp
+from skillverdict.evidence.stamp import Stamp, parse_stamp
 from skillverdict.model.errors import UsageError
 from skillverdict.model.grouping import grouped
 from skillverdict.model.trajectory import SAVED_SUFFIX
@@ -25,22 +25,23 @@ def inherited_runs(suite: Suite) -> dict[tuple[str, str | None], list[Path]]:
     found: dict[tuple[str, str | None], list[Path]] = {}
     if not (strays := list(_strays(suite))):
         return found
-    # Once a case has begun a whole series under its own name, it has no more need of them.
-    heirs = grouped(
-        (
-            case
-            for case in suite.unfiltered_cases
-            if not case.why_not_recordable
-            and not any(places.case_folder(suite.path, case).glob(f"run-1-*{SAVED_SUFFIX}"))
-        ),
-        lambda case: _of_case(suite, case),
-    )
+    recordable = (case for case in suite.unfiltered_cases if not case.why_not_recordable)
+    heirs = grouped(recordable, lambda case: _of_case(suite, case))
     for name, path in strays:
-        fitting = heirs.get(inputs, []) if (inputs := _of_run(path)) else []
+        if not (stamp := _stamp(path)):
+            continue
+        inputs = stamp.prompt, frozenset(from_the_config(stamp.setting).items())
+        fitting = [case for case in heirs.get(inputs, ()) if _needs(suite, case, stamp)]
         same_case = (case for case in fitting if places.folder_names(case)[0] == name)
         if heir := next(same_case, None) or next((c for c in fitting if not c.trajectories), None):
             found.setdefault(heir.key, []).append(path)
     return found
+
+
+def _needs(suite: Suite, case: Case, stray: Stamp) -> bool:
+    """A whole series under its own name replaces them, but for those that it left standing."""
+    firsts = list(places.case_folder(suite.path, case).glob(f"run-1-*{SAVED_SUFFIX}"))
+    return not firsts or any(own and stray.series in own.beside for own in map(_stamp, firsts))
 
 
 def _strays(suite: Suite) -> Iterator[tuple[str, Path]]:
@@ -57,11 +58,10 @@ def _of_case(suite: Suite, case: Case) -> _Inputs:
     return case.prompt and digest(case.prompt), frozenset(setting.items())
 
 
-def _of_run(path: Path) -> _Inputs | None:
+def _stamp(path: Path) -> Stamp | None:
     from skillverdict.formats.saved import stamp_of
 
     try:
-        stamp = parse_stamp(stamp_of(path), path.name)
+        return parse_stamp(stamp_of(path), path.name)
     except UsageError:
         return None
-    return stamp.prompt, frozenset(from_the_config(stamp.setting).items())

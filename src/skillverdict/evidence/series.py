@@ -38,10 +38,7 @@ def series_of(case: Case, trials: Sequence[Trial]) -> list[Series]:
         if id:
             distinct = {(t.stamp.number, t.stamp.made): t for t in reversed(own) if t.stamp}
             kept = [each for _, each in sorted(distinct.items())]
-            stale = {scope for each in kept for scope in each.record.stale}
-            if any(each.record.probe for each in kept):
-                stale.add("conduct")
-            found.append(Series(id, kept, tuple(s for s in BOTH if s not in stale)))
+            found.append(Series(id, kept, _scopes(kept)))
     chosen = {
         skill
         for each in found
@@ -53,24 +50,41 @@ def series_of(case: Case, trials: Sequence[Trial]) -> list[Series]:
     return sorted((_if_on_task(case, each, chosen) for each in found), key=lambda each: each.made)
 
 
+def _scopes(trials: Sequence[Trial]) -> tuple[Scope, ...]:
+    """Once its routing is stale, each whole run shows conduct for as long as it is fresh."""
+    if any("routing" in each.record.stale for each in trials):
+        return CONDUCT
+    return BOTH if all(map(_shows_conduct, trials)) else ROUTING
+
+
+def _shows_conduct(each: Trial) -> bool:
+    return not (each.record.probe or "conduct" in each.record.stale)
+
+
 def _if_on_task(case: Case, series: Series, chosen: Collection[str]) -> Series:
     """Runs that never loaded the skill which the agent now chooses say nothing of its steps."""
     if series.serves != CONDUCT:
         return series
-    loaded = {skill for each in on_task(case, series.trials) for skill in each.record.loaded}
-    is_on_task = on_task(case, series.trials) and loaded.issuperset(chosen)
-    return series if is_on_task else series._replace(serves=())
+    left = _left_for_conduct(case, series)
+    loaded = {skill for each in left for skill in each.record.loaded}
+    is_evidence = (left and loaded.issuperset(chosen)) or any(t.breaks_a_ban for t in left)
+    return series if is_evidence else series._replace(serves=())
 
 
-def on_task(case: Case, trials: Sequence[Trial]) -> list[Trial]:
-    """Those that loaded what the case wants."""
-    return [
-        each
-        for each in trials
-        if set(each.record.loaded).issuperset(case.required)
-        and not (case.expect_any and set(each.record.loaded).isdisjoint(case.expect_any))
-        and not (case.wants_no_skill and each.record.loaded)
-    ]
+def _left_for_conduct(case: Case, series: Series) -> list[Trial]:
+    """A new description does not undo a broken prohibition, however the run was routed."""
+    fresh = filter(_shows_conduct, series.trials)
+    return [each for each in fresh if each.breaks_a_ban or is_on_task(case, each)]
+
+
+def is_on_task(case: Case, each: Trial) -> bool:
+    """Whether it loaded what the case wants."""
+    loaded = set(each.record.loaded)
+    return (
+        loaded.issuperset(case.required)
+        and not (case.expect_any and loaded.isdisjoint(case.expect_any))
+        and not (case.wants_no_skill and loaded)
+    )
 
 
 def current(case: Case, trials: Sequence[Trial], counts_holes: bool) -> list[Trial]:
@@ -97,20 +111,21 @@ def uncovered(series: Sequence[Series]) -> list[Scope]:
 
 
 def serving(case: Case, series: Series, scopes: tuple[Scope, ...]) -> list[Trial]:
+    def served(each: Trial) -> tuple[Scope, ...]:
+        if each.record.probe:
+            return ROUTING
+        # Among probes, such a run was kept whole for what it did wrong.
+        return BOTH if series.serves == ROUTING and not each.record.stale else scopes
+
     if not scopes:
         return []
-    trials = on_task(case, series.trials) if scopes == series.serves == CONDUCT else series.trials
+    is_remnant = scopes == series.serves == CONDUCT
     return [
         each
-        if scopes == BOTH or (series.serves == ROUTING and _is_whole_and_fresh(each))
-        else each._replace(record=replace(each.record, serves=scopes))
-        for each in trials
+        if served(each) == BOTH
+        else each._replace(record=replace(each.record, serves=served(each)))
+        for each in (_left_for_conduct(case, series) if is_remnant else series.trials)
     ]
-
-
-def _is_whole_and_fresh(each: Trial) -> bool:
-    """Among probes, such a run was kept whole for what it did wrong."""
-    return not (each.record.probe or each.record.stale)
 
 
 def has_hole(series: Series) -> bool:

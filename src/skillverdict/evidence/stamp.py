@@ -51,6 +51,8 @@ class Stamp(Strict):
     """For a control run: the skill that was switched off."""
     stands_for: dict[str, str] = {}
     """Hashes of the case's unreadable files, in whose place it was recorded."""
+    beside: tuple[str, ...] = ()
+    """The series that it left standing in the folder of the case's old name."""
 
     setting: dict[str, str] = {}
     """Hashes of the case's and the agent's inputs."""

@@ -31,6 +31,8 @@ class Trial(NamedTuple):
     run: Run | Missing
     stamp: Stamp | None = None
     changes: tuple[Change, ...] = ()
+    breaks_a_ban: bool = False
+    """Worked out only where it alone could keep the run as evidence."""
 
     @property
     def is_unreadable(self) -> bool:

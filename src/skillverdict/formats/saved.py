@@ -97,26 +97,22 @@ def stamp_of(path: Path) -> Any:
 
 
 def unpack(
-    path: Path,
-    source: str,
-    current_text: Callable[[str], str | None] = lambda skill: None,
-    descriptions: str | None = None,
+    path: Path, source: str, current_text: Callable[[str], str | None] = lambda skill: None
 ) -> tuple[Trajectory, Any]:
     """The run and its stamp. Raises UnreadableRecording.
 
-    A merge can bring a run whose skill's text the other branch has replaced and pruned. Its stamp
-    shows that edit, so `current_text` can stand in, and the run still shows what was chosen. It
-    always does for a probe, which holds however the skill is rewritten. Likewise, a run can do
-    without its catalog once that differs from the current hash of all `descriptions`.
+    A merge can bring a run whose shared texts the other branch has pruned, and its calls must
+    still count. The stamp shows an edit of a skill, so `current_text` can stand in for the old
+    one. It always does for a probe, which holds however the skill is rewritten.
     """
 
     def joined(before: str, reference: dict[str, Any], after: str) -> str:
-        text = reference["skill"] and current_text(reference["skill"])
+        text = current_text(reference["skill"]) if reference["skill"] else ""
         try:
             if not (text and stamp.get("stopped")):
                 (text,) = _shared(path, reference["text"])
         except MissingText:
-            if not text:
+            if text is None:
                 raise
         return f"{before}{text}{after}"
 
@@ -135,9 +131,7 @@ def unpack(
         try:
             catalog = _catalog(_shared_path(path, run.pop("catalog"))) if "catalog" in run else None
         except MissingText:
-            if descriptions in (None, stamp.get("catalog")):
-                raise
-            catalog = None
+            catalog, run["catalog_is_lost"] = None, True
         # pydantic would copy the default `attributes`, which cannot be copied.
         fields = {"attributes": {}, **run, "source": source, "events": ()}
         trajectory = _adapter(Trajectory).validate_python(fields)

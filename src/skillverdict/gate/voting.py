@@ -28,6 +28,10 @@ class Vote(NamedTuple):
     to_go: int
     """How many more runs it will take at the least; 0 once the verdict is known."""
 
+    @property
+    def passes_to_go(self) -> int:
+        return self.to_go and self.required - (self.runs - self.failed)
+
 
 def ballots(runs: Sequence[RunRecord]) -> dict[Hashable, list[RunRecord]]:
     """The runs that vote together: a series, or else all that one harness made."""
@@ -50,8 +54,9 @@ def vote(
         # A stale recording is no noise, so freshness never gains from other trials.
         noisy = [entry for entry in own if not vets_evidence(entry.result.check)]
         if series := ballot[0].series:
-            made = sum(run.harness is not None for run in ballot)
-            votes[series] = standing = _of_series(suite, case, made, noisy)
+            numbers = [run.number for run in ballot if run.harness is not None]
+            made = len(numbers)
+            votes[series] = standing = _of_series(suite, case, numbers, noisy)
             is_stale = any(entry.result.cause == EvidenceCause.STALE for entry in own)
             if standing.to_go and not is_stale and (made > 1 or not standing.failed or case.trials):
                 entries.append(_hold_open(case, series, standing, noisy))
@@ -68,9 +73,11 @@ def _of_found_runs(suite: Suite, case: Case, found: int, entries: Sequence[Entry
             _outvote(case, group)
 
 
-def _of_series(suite: Suite, case: Case, made: int, entries: Sequence[Entry]) -> Vote:
-    rule = suite.series_rule(case)
-    spare = max(rule.total, made) - rule.of(max(rule.total, made))
+def _of_series(suite: Suite, case: Case, numbers: Sequence[int], entries: Sequence[Entry]) -> Vote:
+    rule, made = suite.series_rule(case), len(numbers)
+    # Two branches that each went on with the series earn it no more failures than one.
+    length = max(rule.total, len(set(numbers)))
+    spare = length - rule.of(length)
     worst, red = 0, False
     for group, failing in _questions(entries):
         if len(failing) <= spare and made - len(failing) >= rule.required:
@@ -112,7 +119,9 @@ def _outvote(case: Case, group: Sequence[Entry]) -> None:
 def is_final(case: Case, failure: Result) -> bool:
     """To do a forbidden thing once in ten runs is a fault, unless the author set `min_pass`."""
     broken = any(s.kind == "prohibition" and s.status == "broken" for s in failure.steps)
-    return not case.min_pass and (broken or isinstance(rule_of(case, failure), Forbid))
+    if broken:
+        return not case.min_pass or case.is_a_trigger
+    return not case.min_pass and isinstance(rule_of(case, failure), Forbid)
 
 
 def _hold_open(case: Case, series: str, standing: Vote, entries: Sequence[Entry]) -> Entry:

@@ -163,6 +163,8 @@ class Trajectory(NamedTuple):
     usage: Usage | None = None
     turns: tuple[int, ...] = ()
     """The position, from 1, of each turn's first event, where `record` knows it."""
+    catalog_is_lost: bool = False
+    """It was saved with one, in a shared file that is gone."""
 
     @property
     def may_lack_earlier_events(self) -> bool:

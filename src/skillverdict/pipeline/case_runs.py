@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from os.path import realpath
 from pathlib import Path
@@ -14,19 +15,19 @@ from skillverdict.evidence import places
 from skillverdict.evidence.by_text import is_model
 from skillverdict.evidence.inputs import Inputs
 from skillverdict.evidence.renamed import inherited_runs
-from skillverdict.evidence.series import current
+from skillverdict.evidence.series import current, is_on_task
 from skillverdict.evidence.trial import Missing, Trial, trial
 from skillverdict.gate.voting import is_final
 from skillverdict.model.cause import EvidenceCause
 from skillverdict.model.errors import UsageError
 from skillverdict.model.result import Result
 from skillverdict.model.run import Run
-from skillverdict.model.scope import CONDUCT
+from skillverdict.model.scope import CONDUCT, ROUTING
 from skillverdict.model.trajectory import Trajectory
 from skillverdict.pipeline.evaluation import Evaluation
 from skillverdict.pipeline.trials import Recording, interpret, read_recording
 from skillverdict.safety import limits
-from skillverdict.safety.files import read_text
+from skillverdict.safety.files import read_bytes
 from skillverdict.safety.globs import Disk
 from skillverdict.safety.text import safe_line
 
@@ -101,11 +102,20 @@ class TrialReader:
             return old if replaced.isdisjoint(self.unreadable([old]).items()) else None
         if not _shows_staleness(Evaluation(self.suite, case, old).results):
             return old
-        # A new description does not undo a broken prohibition.
-        conduct = old._replace(record=replace(old.record, serves=CONDUCT))
-        results = Evaluation(self.suite, case, conduct).results
+        return _for_conduct(old) if self._breaks_a_ban(case, old) else None
+
+    def _with_bans(self, case: Case, each: Trial) -> Trial:
+        record = each.record
+        if not record.series or record.probe or record.stale != ROUTING:
+            return each
+        may_be_dropped = case.expect_any or not is_on_task(case, each)
+        return each._replace(breaks_a_ban=bool(may_be_dropped) and self._breaks_a_ban(case, each))
+
+    def _breaks_a_ban(self, case: Case, each: Trial) -> bool:
+        """A new description does not undo that."""
+        results = Evaluation(self.suite, case, _for_conduct(each)).results
         is_at_fault = any(r.outcome == "fail" and is_final(case, r) for r in results)
-        return conduct if is_at_fault and not _shows_staleness(results) else None
+        return is_at_fault and not _shows_staleness(results)
 
     def _missing(self, case: Case, found: Sequence[Trial]) -> Iterator[Trial]:
         fix = "Record it, or correct `trajectories`: paths start at the config's folder."
@@ -127,8 +137,8 @@ class TrialReader:
             raise UsageError(f"{checkout.relative(folder)} leads outside the workspace")
         paths = (*self._inherited.get(case.key, ()), *places.saved_runs(folder))
         found = [each for path in paths for each in self.read(case, path)]
-        if (note := folder / places.FAILURE_NOTE).is_file() and not note.is_symlink():
-            why = safe_line(read_text(note, limits.SKILL_BYTES), 300)
+        for note in places.failure_notes(folder)[:1]:
+            why = safe_line(_reason_in(note), 300)
             reason = f"the last attempt to record it again failed: {why}"
             missing = Missing(EvidenceCause.RECORDING_FAILED, reason)
             found.append(trial(case, checkout.relative(note), missing))
@@ -147,7 +157,7 @@ class TrialReader:
                 continue
             for label, run in recording.pick(case.pick).items():
                 sessions.add(run.trajectory.session)
-                yield trial(case, label, run, recording.stamp, self.inputs)
+                yield self._with_bans(case, trial(case, label, run, recording.stamp, self.inputs))
         if case.pick and files:
             absent = [f"session {s}" for s in dict.fromkeys(case.pick.session) if s not in sessions]
             for label in absent or ([] if sessions else ["the picked run"]):
@@ -194,6 +204,18 @@ class TrialReader:
         if self._uses[path] > 0:
             self._open[path] = recording
         return recording
+
+
+def _reason_in(note: Path) -> str:
+    from skillverdict.formats.folding import unfolded
+
+    with suppress(UsageError, ValueError):
+        return str(next(unfolded(read_bytes(note, limits.SKILL_BYTES)))[1])
+    return f"see {note.name}"
+
+
+def _for_conduct(each: Trial) -> Trial:
+    return each._replace(record=replace(each.record, serves=CONDUCT))
 
 
 def _shows_staleness(results: Sequence[Result]) -> bool:

@@ -20,6 +20,7 @@ from skillverdict.model.obligation import Obligation
 from skillverdict.model.report import RunRecord
 from skillverdict.model.result import RECORD_WHOLE_RUN, Result
 from skillverdict.model.run import Run
+from skillverdict.model.trajectory import UNFINISHED
 from skillverdict.pipeline.timeline_excerpt import timeline_excerpt
 from skillverdict.safety.text import safe_line
 
@@ -47,7 +48,7 @@ class Evaluation:
         checks = {name: check(context) for name, check in registry().items()}
         self.rules = next(check for check in checks.values() if isinstance(check, StepRules))
         self.results = [checks[each.check].decide(each) for each in owed if each.surface is None]
-        if self.trial.record.probe:
+        if self.trial.record.probe or self._was_cut_short:
             self.results = list(map(_beyond_a_probe, self.results))
         for each in owed:
             if not each.surface:
@@ -56,6 +57,11 @@ class Evaluation:
                 self.results.append(settled)
             else:
                 self.for_judges.append(each)
+
+    @property
+    def _was_cut_short(self) -> bool:
+        """`record` keeps such a run only for a prohibition that it broke."""
+        return bool(self.trial.record.series) and UNFINISHED in self.run.trajectory.gaps
 
     def _without_a_judge(self, owed: Obligation, surface: str) -> Result | None:
         own = [result for result in self.results if result.surface is None]
@@ -123,5 +129,5 @@ def _beyond_a_probe(result: Result) -> Result:
     """A probe was stopped for what its case asked then. What it asks now may need a longer run."""
     if result.cause != EvidenceCause.GAP:
         return result
-    reason = f"the probe was stopped before it could show `{result.item}`"
+    reason = f"the run was stopped before it could show `{result.item}`"
     return replace(result, cause=EvidenceCause.NOT_KEPT, reason=reason)

@@ -1,10 +1,14 @@
 """The command that mends missing or stale evidence, with its price."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from skillverdict.checks import faults_the_agent
 from skillverdict.config.suite import Quorum, Suite
 from skillverdict.evidence.places import record_command
+from skillverdict.gate.obligations import scope_of
+from skillverdict.gate.voting import is_final
 from skillverdict.model.cause import RECORDABLE, EvidenceCause
 from skillverdict.model.grouping import grouped
 from skillverdict.model.report import Report, RunRecord
@@ -34,24 +38,27 @@ def with_record_fixes(
     due = {
         key: own for key in results_of.keys() & cases.keys() if (own := _mendable(results_of[key]))
     }
-    runs_of = grouped(report.runs if due else (), lambda run: (run.case, run.agent))
-    total = probes = 0
-    needs_base = False
+    if not due:
+        return report
+    runs_of = grouped(report.runs, lambda run: (run.case, run.agent))
+    lone = {(r.case, r.agent) for r in lone_failures(suite, report)} - due.keys()
+    total = sum(suite.series_rule(cases[key]).required for key in lone)
+    probes, needs_base, fixes = 0, False, {}
     for key, own in due.items():
-        rule, by_id = suite.series_rule(cases[key]), {run.id: run for run in runs_of[key]}
+        rule = suite.series_rule(cases[key])
         if all(r.cause == EvidenceCause.TOO_FEW_TRIALS for r in own) and (
             to_go := _passes_to_go(rule, runs_of[key], results_of[key])
         ):
             total += to_go
+            if not how and any(r.surface and r.outcome == "fail" for r in results_of[key]):
+                fixes[key] = f"Record the rest of its series: `{for_a_judge(report, key[:1])}`"
             continue
-        number = rule.runs_if_all_pass
-        total += number
-        older = (by_id.get(result.run or "") for result in own)
+        total += rule.runs_if_all_pass
+        by_id: dict[str | None, RunRecord] = {run.id: run for run in runs_of[key]}
+        older = (by_id.get(result.run) for result in own)
         needs_base |= any(run and run.harness and not run.series for run in older)
-        only_probes = needs_only_probes([by_id.get(result.run or "") for result in own])
-        probes += number * (only_probes and suite.stops_early(cases[key]))
-    if not total:
-        return report
+        if needs_only_probes(own, by_id) and suite.stops_early(cases[key]):
+            probes += rule.runs_if_all_pass
     price = count(total, "run")
     if probes:
         price += ", stopped at the load" if probes == total else f", {probes:,} stopped at the load"
@@ -59,9 +66,34 @@ def with_record_fixes(
     fix = f"Record what is due ({price}): `{record_command(report.config, *base)}`"
     if how:
         fix = f"Still to record: {price}. {how}"
-    mended = {id(result) for own in due.values() for result in own}
-    results = (replace(r, fix=fix) if id(r) in mended else r for r in report.results)
+    mended = {id(result): fixes.get(key, fix) for key, own in due.items() for result in own}
+    results = (replace(r, fix=mended[id(r)]) if id(r) in mended else r for r in report.results)
     return replace(report, results=tuple(results))
+
+
+def for_a_judge(report: Report, cases: Iterable[str]) -> str:
+    """Whoever records may have no judge, or one that passed the run and so would not repeat it."""
+    chosen = (word for name in cases for word in ("--case", name))
+    return record_command(report.config, "--whole-series", *chosen)
+
+
+def lone_failures(suite: Suite, report: Report) -> Iterator[Result]:
+    """Those in a series of one run, which more runs could outvote."""
+    sizes = Counter((run.case, run.agent, run.series) for run in report.runs if run.series)
+    runs = (
+        run for run in report.runs if run.series and sizes[run.case, run.agent, run.series] == 1
+    )
+    alone = {(run.case, run.agent, run.id) for run in runs}
+    cases = {case.key: case for case in suite.cases} if alone else {}
+    blocking = (r for r in report.results if r.standing == "blocks" and faults_the_agent(r))
+    for (name, agent, run), failures in grouped(
+        blocking, lambda r: (r.case, r.agent, r.run)
+    ).items():
+        if (name, agent, run) in alone:
+            rule = suite.series_rule(case := cases[name, agent])
+            may_be_noise = rule.one_pass_decides and rule.red_at > 1
+            if may_be_noise and not any(is_final(case, each) for each in failures):
+                yield from failures
 
 
 def _mendable(results: Sequence[Result]) -> list[Result]:
@@ -88,10 +120,15 @@ def is_due(result: Result) -> bool:
     return result.cause in RECORDABLE and result.outcome != "not_applicable"
 
 
-def needs_only_probes(runs: Sequence[RunRecord | None]) -> bool:
-    """`runs` are those whose results call for a new one."""
+def needs_only_probes(due: Sequence[Result], runs: Mapping[str | None, RunRecord]) -> bool:
+    """Of one case's results that call for a new run."""
     return all(
-        run and run.series and "routing" in run.stale and _keeps_conduct(run) for run in runs
+        (run := runs.get(result.run))
+        and run.series
+        and "routing" in run.stale
+        and _keeps_conduct(run)
+        and not (result.cause == EvidenceCause.NOT_KEPT and scope_of(result.check) == "conduct")
+        for result in due
     )
 
 

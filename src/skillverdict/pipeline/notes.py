@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from skillverdict.checks import faults_the_agent
 from skillverdict.config.checkout import DEFAULT_CONFIG
 from skillverdict.config.suite import Suite
 from skillverdict.evidence.places import record_command
-from skillverdict.gate.voting import is_final
+from skillverdict.model.grouping import grouped
 from skillverdict.model.report import Report, Unchecked
+from skillverdict.pipeline.fixes import for_a_judge, lone_failures
 from skillverdict.pipeline.plan import Plan
 from skillverdict.render.plain import listing
 from skillverdict.safety.text import count, safe_line
@@ -91,23 +91,10 @@ def _repeated_sessions(report: Report) -> Iterator[str]:
 
 
 def _single_failures(suite: Suite, report: Report) -> Iterator[str]:
-    sizes = Counter((run.case, run.agent, run.series) for run in report.runs if run.series)
-    alone = {
-        (r.case, r.agent, r.id)
-        for r in report.runs
-        if r.series and sizes[r.case, r.agent, r.series] == 1
-    }
-    cases = {case.key: case for case in suite.cases}
-    open_cases = {
-        result.case: None
-        for result in report.results
-        if result.standing == "blocks" and (result.case, result.agent, result.run) in alone
-        if faults_the_agent(result)
-        if suite.series_rule(case := cases[result.case, result.agent]).one_pass_decides
-        if not is_final(case, result)
-    }
-    if open_cases:
+    for is_judged, own in grouped(lone_failures(suite, report), lambda r: bool(r.surface)).items():
+        cases = dict.fromkeys(result.case for result in own)
+        repeat = for_a_judge(report, cases) if is_judged else record_command(report.config)
         yield (
-            f"One failed run may be noise. `{record_command(report.config)}` repeats these cases "
-            f"until that is known: {listing(open_cases)}."
+            f"One failed run may be noise. `{repeat}` repeats these cases "
+            f"until that is known: {listing(cases)}."
         )

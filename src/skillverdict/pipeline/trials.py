@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from skillverdict import formats, loads
@@ -70,18 +70,20 @@ class Recording:
         return index
 
 
+def _instructions(suite: Suite, name: str) -> str | None:
+    """Those of a removed skill are needed by no check."""
+    if skill := suite.catalog.get(name):
+        return skill.body
+    return None if name in suite.settings.external_skills else ""
+
+
 def read_recording(suite: Suite, path: Path) -> Recording | Missing:
     source = suite.checkout.relative(path)
     try:
         if path.suffix == SAVED_SUFFIX:
             from skillverdict.formats.saved import unpack
 
-            trajectory, head = unpack(
-                path,
-                source,
-                lambda name: (skill := suite.catalog.get(name)) and skill.body,
-                suite.descriptions_digest,
-            )
+            trajectory, head = unpack(path, source, partial(_instructions, suite))
             return Recording(source, [interpret(suite, trajectory)], parse_stamp(head, "its stamp"))
         trajectories = formats.read(path, source, keep_spans=needs_spans(suite))
         runs = [interpret(suite, trajectory) for trajectory in trajectories]

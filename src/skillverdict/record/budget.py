@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from skillverdict.model.measures import RunUsage
+from skillverdict.model.report import RunRecord
 from skillverdict.safety.text import count
 
 _ENOUGH_TO_KNOW = 5
@@ -16,13 +17,14 @@ class Outlook:
 
     cases_done: int = 0
     cases_red: int = 0
+    cases_blocking: int = 0
     failed_in_a_row: int = 0
 
     @property
     def futile(self) -> str | None:
         if self.failed_in_a_row >= _ENOUGH_TO_KNOW:
             return f"the last {self.failed_in_a_row} runs all failed"
-        if self.cases_red >= _ENOUGH_TO_KNOW and 2 * self.cases_red > self.cases_done:
+        if self.cases_blocking >= _ENOUGH_TO_KNOW and 2 * self.cases_blocking > self.cases_done:
             return f"{self.cases_red} of the first {self.cases_done} cases are red"
         return None
 
@@ -38,18 +40,25 @@ class Budget:
     model_calls: int = 0
     tokens: int = 0
     cost: float = 0
+    estimated: int = 0
     unpriced: int = 0
     outlooks: dict[str | None, Outlook] = field(default_factory=lambda: defaultdict(Outlook))
     """Each advisory agent has its own, and stops no other. The rest share that of None."""
 
-    def count_run(self, usage: RunUsage | None, stopped: bool) -> None:
-        usage = usage or RunUsage()
+    def count_run(self, run: RunRecord, estimate: float | None) -> None:
+        """A run that was stopped seldom says what it cost, and is charged its `estimate`."""
+        usage = run.usage or RunUsage()
         self.saved += 1
-        self.probes += stopped
+        self.probes += run.probe
         self.model_calls += usage.model_calls or 0
         self.tokens += (usage.input_tokens or 0) + (usage.output_tokens or 0)
-        self.cost += usage.cost or 0
-        self.unpriced += usage.cost is None and not stopped
+        if usage.cost is not None:
+            self.cost += usage.cost
+        elif estimate is not None:
+            self.cost += estimate
+            self.estimated += 1
+        else:
+            self.unpriced += 1
 
     @property
     def exhausted(self) -> str | None:
@@ -74,6 +83,6 @@ class Budget:
         parts = [
             self.model_calls and count(self.model_calls, "model call"),
             self.tokens and count(self.tokens, "token"),
-            self.cost and f"${self.cost:,.2f}",
+            self.cost and f"{'about ' if self.estimated else ''}${self.cost:,.2f}",
         ]
         return ", ".join(part for part in parts if isinstance(part, str))

@@ -37,13 +37,10 @@ def estimate(jobs: Sequence[Job]) -> list[Planned]:
     }
     planned = []
     for job in jobs:
-        rule = job.suite.series_rule(job.case)
         for need in job.needs():
             early = need.kind == "probe" and job.suite.stops_early(job.case)
             own, others = _mean(list(_prices(job, early))), usual[job.case.agent, early]
-            vote = job.review.votes.get(need.series)
-            runs = 1 if need.without else rule.runs_if_all_pass
-            runs = vote.required - vote.runs + vote.failed if vote else runs
+            runs = need.runs_if_all_pass
             each = (b if a is None else a for a, b in zip(own, others, strict=True))
             price = Price(*(None if value is None else value * runs for value in each))
             planned.append(Planned(job, need, runs, early, price))

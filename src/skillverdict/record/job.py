@@ -3,20 +3,24 @@
 import secrets
 from collections.abc import Iterator
 from pathlib import Path
+from posixpath import dirname
 from typing import Literal, NamedTuple
 
 from skillverdict.config.cases import Case
-from skillverdict.evidence.series import Series, has_hole, on_task, uncovered
+from skillverdict.evidence import places
+from skillverdict.evidence.series import Series, has_hole, is_on_task, uncovered
 from skillverdict.evidence.trial import Missing, Trial
+from skillverdict.gate.obligations import scope_of
 from skillverdict.model.cause import EvidenceCause
 from skillverdict.model.scope import BOTH, ROUTING
+from skillverdict.model.trajectory import SAVED_SUFFIX
 from skillverdict.pipeline.case_runs import TrialReader
 from skillverdict.pipeline.controls import controls
 from skillverdict.pipeline.fixes import needs_only_probes
 from skillverdict.pipeline.options import Services
 from skillverdict.record import store
 from skillverdict.record.launching.process import RunFailed
-from skillverdict.record.review import Reviewer
+from skillverdict.record.review import Reviewer, awaits_a_judge
 from skillverdict.safety.text import safe_line
 
 Kind = Literal["run", "probe", "control"]
@@ -29,8 +33,21 @@ class Need(NamedTuple):
     series: str
     runs: int
     """How many it will take whatever they show, and so can be made at once."""
+    runs_if_all_pass: int
     why: str
     without: str | None = None
+
+
+class Wishes(NamedTuple):
+    """What was asked for beyond the runs that are due."""
+
+    again_before: str = ""
+    """A time, as stamps give it. Runs that passed and were made before it are replaced too."""
+    control: bool = False
+    whole_series: bool = False
+    """Every run that a series may have, for a judge elsewhere that has failed one."""
+    without_judges: bool = False
+    """The gate has blocking judges, and they are not asked."""
 
 
 class Job:
@@ -42,18 +59,15 @@ class Job:
         case: Case,
         kept: list[Trial],
         services: Services | None,
-        again: bool,
-        control: bool,
+        wishes: Wishes,
     ) -> None:
-        """With `again`, fresh runs that passed are replaced too."""
         self.suite = reader.suite
         self.case = case
         self.kept = kept
         self.notes: list[str] = []
         self._reader = reader
         self._reviewer = Reviewer(reader, case, services)
-        self._again = again
-        self._control = control
+        self._wishes = wishes
         self._begun: dict[Kind, str] = {}
         self._controlled: set[str | None] = set()
         self.review = self._reviewer.review(self.kept)
@@ -61,6 +75,10 @@ class Job:
     @property
     def is_red(self) -> bool:
         return any(map(self.review.is_red, self.review.series))
+
+    @property
+    def last_made(self) -> str:
+        return max((series.made for series in self.review.series), default="")
 
     def need(self) -> Need | None:
         return next(self.needs(), None)
@@ -72,45 +90,66 @@ class Job:
         if (opening := self._new_series()) and opening[0] not in self._begun:
             kind, why = opening
             # A first probe that is kept whole replaces the older runs, and so must the rest be.
-            yield Need(kind, secrets.token_hex(4), 1 if kind == "probe" else first, why)
+            at_once = 1 if kind == "probe" else first
+            yield Need(kind, secrets.token_hex(4), at_once, rule.runs_if_all_pass, why)
         else:
             yield from self._repeats()
-        yield from self._controls() if self._control else ()
+        yield from self._controls() if self._wishes.control else ()
 
     def _new_series(self) -> tuple[Kind, str] | None:
         review = self.review
         replaced = {each.record.id for each in self._replaced_already()}
         if due := [result for result in review.due if result.run not in replaced]:
-            probes = needs_only_probes([review.runs.get(result.run) for result in due])
+            probes = needs_only_probes(due, review.runs)
             keeps_conduct = "conduct" not in uncovered(review.series)
             return "probe" if probes and keeps_conduct else "run", due[0].reason
         if review.has(EvidenceCause.RUN_TAKEN_OUT):
             return None
         if review.has(EvidenceCause.UNREADABLE) and not any(self._repeats()):
             return "run", "its recording cannot be read"
-        if self._again and not self._begun and not self.is_red and not any(self._repeats()):
+        if self._is_wanted_again() and not (
+            self.is_red or self._may_be_red() or any(self._repeats())
+        ):
             return "run", "it was asked for, without --stale"
         return None
 
+    def _is_wanted_again(self) -> bool:
+        return not self._begun and self.last_made < self._wishes.again_before
+
+    def _may_be_red(self) -> bool:
+        return any(map(self._may_have_failed, self.review.series))
+
+    def _may_have_failed(self, series: Series) -> bool:
+        """For all that we know without a judge's answer. A new run would be a second chance."""
+        results = self.review.results_of(series)
+        is_unjudged = self._wishes.without_judges or any(map(awaits_a_judge, results))
+        # The files that a case names have always been replaced, judge or none.
+        is_named = not series.trials[0].record.source.endswith(SAVED_SUFFIX)
+        is_plain = len(series.trials) == self.suite.series_rule(self.case).runs_if_all_pass
+        return bool(series.serves) and is_unjudged and not (is_named and is_plain)
+
     def _repeats(self) -> Iterator[Need]:
-        most = self.suite.series_rule(self.case).total * _MOST_RUNS_A_SERIES
+        total = self.suite.series_rule(self.case).total
         is_damaged = self.review.has(EvidenceCause.RUN_TAKEN_OUT)
         for series in reversed(self.review.series):
             vote = self.review.votes.get(series.id)
-            if not (series.serves and vote and vote.to_go) or len(series.trials) >= most:
+            if not (series.serves and vote) or len(series.trials) >= total * _MOST_RUNS_A_SERIES:
                 continue
-            if not (is_damaged and has_hole(series)) and not self._is_spoilt(series):
+            if vote.red or (is_damaged and has_hole(series)) or self._is_spoilt(series):
+                continue
+            kind: Kind = "probe" if self._only_routes(series) else "run"
+            if self._wishes.whole_series and (rest := total - vote.runs) > 0:
+                yield Need(kind, series.id, rest, rest, "its whole series was asked for")
+            elif vote.to_go:
                 why = (
                     f"{vote.failed} of {vote.runs} failed" if vote.failed else "trials are missing"
                 )
-                yield Need(
-                    "probe" if self._only_routes(series) else "run", series.id, vote.to_go, why
-                )
+                yield Need(kind, series.id, vote.to_go, vote.passes_to_go, why)
 
     def _only_routes(self, series: Series) -> bool:
         """Whether another series shows conduct, and this one's runs fail on nothing but routing."""
         others = [each for each in self.review.series if each is not series]
-        working = {each.record.id for each in on_task(self.case, series.trials)}
+        working = {each.record.id for each in series.trials if is_on_task(self.case, each)}
         at_fault = any(failure.run in working for failure in self.review.failures_of(series))
         is_whole = series.serves == BOTH and (at_fault or self._begun.get("run") == series.id)
         return "routing" in series.serves and "conduct" not in uncovered(others) and not is_whole
@@ -119,7 +158,7 @@ class Job:
         for control in controls(self.suite, self.case, self.kept):
             if control.run is None and control.skill not in self._controlled:
                 why = "there is no fresh control"
-                yield Need("control", secrets.token_hex(4), 1, why, control.skill)
+                yield Need("control", secrets.token_hex(4), 1, 1, why, control.skill)
 
     def next_number(self, need: Need) -> int:
         own = (each.stamp for each in self.kept if each.record.series == need.series)
@@ -136,10 +175,12 @@ class Job:
             self._retire([each for each in self.kept if each.record.without == need.without])
         elif self.next_number(need) == 1:
             self._begun[need.kind] = need.series
-            is_whole = not new.record.probe and (need.kind == "run" or on_task(self.case, [new]))
+            is_whole = not new.record.probe and (need.kind == "run" or is_on_task(self.case, new))
             for old in self.review.series:
                 is_replaced = set(old.serves) <= set(BOTH if is_whole else ROUTING)
-                has_failed = old.serves and self.review.failures_of(old)
+                has_failed = old.serves and (
+                    self.review.failures_of(old) or self._may_have_failed(old)
+                )
                 if (is_replaced and not has_failed) or (is_whole and self._is_spoilt(old)):
                     self._retire([each for each in self.kept if each.record.series == old.id])
             if is_whole:
@@ -147,6 +188,11 @@ class Job:
 
     def unreadable(self) -> dict[str, str]:
         return self._reader.unreadable(self.kept)
+
+    def series_under_an_old_name(self) -> tuple[str, ...]:
+        home = self.suite.checkout.relative(places.case_folder(self.suite.path, self.case))
+        saved = (t.record for t in self.kept if t.record.source.endswith(SAVED_SUFFIX))
+        return tuple({r.series: None for r in saved if r.series and dirname(r.source) != home})
 
     def add(self, path: Path) -> None:
         (saved,) = self._reader.read(self.case, path)
@@ -171,13 +217,15 @@ class Job:
         name = self.case.name
         if review.has(EvidenceCause.RUN_TAKEN_OUT):
             self.notes.append(f"{name}: a run of its series is missing. Restore it, or delete all.")
-        elif review.due and self._begun:
+        elif review.due and self._begun and not self.is_red:
             why = safe_line(review.due[0].reason, 300)
             self.notes.append(f"{name}: the new run does not settle it, nor will another: {why}.")
-        elif (
-            self.is_red and not self._begun and (self._again or review.has(EvidenceCause.NOT_KEPT))
+        elif self.is_red and (
+            self._is_wanted_again() or (not self._begun and review.has(EvidenceCause.NOT_KEPT))
         ):
             self.notes.append(f"{name} is red, and stays so until something that it uses changes.")
+        elif self._is_wanted_again() and self._may_be_red():
+            self.notes.append(f"{name} was not run again: no judge has said that its runs passed.")
         for each in self.kept if self._begun else ():
             if not (each.record.series or each.is_control):
                 flaw = "cannot be read" if each.is_unreadable else "is stale"
@@ -195,8 +243,13 @@ class Job:
 
     def _is_spoilt(self, series: Series) -> bool:
         """Its hashes fit, and yet it received other text, or lacks what a new test needs."""
-        fresh = {each.record.id for each in series.trials if not each.record.stale}
-        return any(result.run in fresh for result in self.review.due)
+        stale = {each.record.id: each.record.stale for each in series.trials}
+        return any(
+            not stale[r.run]
+            or (r.cause == EvidenceCause.NOT_KEPT and scope_of(r.check) not in stale[r.run])
+            for r in self.review.due
+            if r.run in stale
+        )
 
     def _retire(self, trials: list[Trial]) -> None:
         gone = set()

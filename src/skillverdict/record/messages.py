@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from skillverdict.config.cases import Case
 from skillverdict.model.grouping import grouped
-from skillverdict.model.judge import NoAnswer
 from skillverdict.record.budget import Budget
 from skillverdict.record.estimate import Planned
 from skillverdict.record.job import Job
 from skillverdict.record.recorder import Recorded
+from skillverdict.record.review import awaits_a_judge
 from skillverdict.safety.text import count, safe_line
 
 
@@ -52,7 +52,8 @@ def progress(recorded: Recorded, budget: Budget, ahead: int) -> str:
     position = f"[{done}/{done + ahead}{f' ${budget.cost:,.2f}' if budget.cost else ''}]"
     if run is None:
         return f"{position} {_name(recorded.case)}: FAILED: {recorded.failure}"
-    gaps = f", but {run.gaps[0]}" if run.gaps and not run.probe else ""
+    flaw = recorded.failure or (run.gaps and not run.probe and run.gaps[0])
+    gaps = f", but {flaw}" if flaw else ""
     kind = f"without {run.without}, " if run.without else "probe " * run.probe
     loaded = ", ".join(run.loaded) or "no skill"
     faults = f"; fails {', '.join(recorded.failed_checks)}" if recorded.failed_checks else ""
@@ -61,7 +62,7 @@ def progress(recorded: Recorded, budget: Budget, ahead: int) -> str:
 
 def unjudged(jobs: Sequence[Job]) -> Iterator[str]:
     results = (result for job in jobs for result in job.review.results)
-    if outage := next((r for r in results if r.surface and r.cause in tuple(NoAnswer)), None):
+    if outage := next(filter(awaits_a_judge, results), None):
         yield f"A judge gave no answer, so no case was repeated for it: {outage.reason}"
 
 

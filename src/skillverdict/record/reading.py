@@ -1,6 +1,7 @@
 """What an agent wrote -> a run that is whole, readable and free of secrets."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -42,15 +43,31 @@ class OutputReader:
         self.suite = suite
         self._masker = Masker(_committed_text(suite))
 
-    def read(self, case: Case, made: MadeRun) -> Read:
-        """Raises RunFailed or UnreadableRecording."""
-        as_written = self._read(made.outputs, made.stopped)
+    def read(self, case: Case, made: MadeRun) -> tuple[MadeRun, Read]:
+        """Raises RunFailed or UnreadableRecording.
+
+        A run that went wrong is evidence if it had already done what no other run can make good.
+        """
+        if not made.fault:
+            try:
+                return made, self._masked_run(case, made)
+            except RunFailed as error:
+                made = made._replace(fault=str(error))
+        with suppress(RunFailed, UsageError):
+            if made.outputs and self._final_failures(
+                case, (read := self._masked_run(case, made)).run
+            ):
+                return made, read
+        raise RunFailed(made.fault)
+
+    def _masked_run(self, case: Case, made: MadeRun) -> Read:
+        as_written = self._read(made.outputs, made.is_cut_short)
         masked = [self._masked(output, made.workspace) for output in made.outputs]
         left = made.left and with_answers(made.left, case, as_written.run)
         as_written = as_written._replace(run=as_written.run._replace(left=left))
         if masked == made.outputs:
             return as_written
-        read = self._read(masked, made.stopped)
+        read = self._read(masked, made.is_cut_short)
         read = read._replace(run=read.run._replace(left=left))
         if changed := self.outcomes(case, as_written.run) ^ self.outcomes(case, read.run):
             check = min(changed)[0]
@@ -73,8 +90,10 @@ class OutputReader:
         return {(r.check, r.item or r.skill or "", r.outcome) for r in self._results(case, run)}
 
     def breaks_a_ban(self, case: Case, run: Run) -> bool:
-        failed = (each for each in self._results(case, run) if each.outcome == "fail")
-        return any(each.check != routing.NAME and is_final(case, each) for each in failed)
+        return any(each.check != routing.NAME for each in self._final_failures(case, run))
+
+    def _final_failures(self, case: Case, run: Run) -> list[Result]:
+        return [r for r in self._results(case, run) if r.outcome == "fail" and is_final(case, r)]
 
     def _results(self, case: Case, run: Run) -> list[Result]:
         results = Evaluation(self.suite, case, trial(case, "", run)).results
@@ -91,7 +110,7 @@ class OutputReader:
 
     def _read(self, outputs: Sequence[AgentOutput], stopped: bool) -> Read:
         turns = list(map(self._trajectory, outputs))
-        trajectory = _so_far(turns[0]) if stopped else joined(turns)
+        trajectory = _so_far(joined(turns)) if stopped else joined(turns)
         run = interpret(self.suite, trajectory)
         for each in () if stopped else (*turns[:-1], run.trajectory):
             if each.gaps and (each.answer is None or each.has_gap(GapKind.CUT_OFF)):

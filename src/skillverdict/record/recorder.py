@@ -16,7 +16,8 @@ from skillverdict.pipeline.case_runs import TrialReader
 from skillverdict.pipeline.options import Options
 from skillverdict.record import store
 from skillverdict.record.budget import Budget, Outlook
-from skillverdict.record.job import Job, Need
+from skillverdict.record.estimate import estimate
+from skillverdict.record.job import Job, Need, Wishes
 from skillverdict.record.launching.process import RunFailed
 from skillverdict.record.plan import Plan
 from skillverdict.record.reading import OutputReader
@@ -30,7 +31,7 @@ class Recorded(NamedTuple):
     need: Need
     run: RunRecord | None
     failure: str | None = None
-    """Why there is no run."""
+    """Why there is no run, or why it was cut short."""
     failed_checks: tuple[str, ...] = ()
 
 
@@ -47,7 +48,7 @@ class _Task:
 
 
 class Recorder:
-    def __init__(self, plan: Plan, options: Options, again: bool, control: bool) -> None:
+    def __init__(self, plan: Plan, options: Options, wishes: Wishes) -> None:
         self.plan = plan
         suite = plan.suite
         self.notes: list[str] = []
@@ -59,10 +60,13 @@ class Recorder:
         self.services = options.connect(suite, options) if suite.settings.surfaces else None
         kept = [self._trials.kept(case) for case in suite.cases]
         with ThreadPoolExecutor(options.concurrency if self.services else 1) as pool:
-            job = partial(Job, self._trials, services=self.services, again=again, control=control)
+            job = partial(Job, self._trials, services=self.services, wishes=wishes)
             self.jobs = list(pool.map(job, suite.cases, kept))
-        if again:  # Under a budget, one `record` after another then gets round the whole suite.
-            self.jobs.sort(key=lambda job: max((s.made for s in job.review.series), default=""))
+        # Under a budget, one `record` after another then gets round the whole suite.
+        if wishes.again_before:
+            self.jobs.sort(key=lambda job: job.last_made)
+        self.due = estimate(self.jobs)
+        self._prices = {p.job.case.key: p.price.cost and p.price.cost / p.runs for p in self.due}
 
     def run(self, workers: int, budget: Budget, tell: Callable[[Recorded, int], None]) -> int:
         """Returns how many cases it left undone. `tell` also gets the runs known to be ahead.
@@ -131,7 +135,7 @@ class Recorder:
         outlook = self._outlook(task, budget)
         outlook.failed_in_a_row = 0 if recorded.run else outlook.failed_in_a_row + 1
         if recorded.run:
-            budget.count_run(recorded.run.usage, recorded.run.probe)
+            budget.count_run(recorded.run, self._prices.get(task.job.case.key))
         else:
             budget.failed += 1
             task.has_failed = True
@@ -146,19 +150,23 @@ class Recorder:
         else:
             outlook.cases_done += 1
             outlook.cases_red += task.job.is_red
+            # Under `block: new` the baseline may spare them, and the other cases then decide.
+            outlook.cases_blocking += task.job.is_red and self.plan.suite.settings.block == "all"
 
     def _record(self, runner: Runner, task: _Task) -> Recorded:
         job, need = task.job, task.need
         is_decided = partial(self._reader.is_decided, job.case) if need.kind == "probe" else None
         order = Order(job.case, need.without, is_decided)
         try:
-            made = runner.make(order)
-            read = self._reader.read(job.case, made)
-            runner.require_offer(order, read.run)
+            made, read = self._reader.read(job.case, runner.make(order))
+            if order.without and made.fault:
+                raise RunFailed(made.fault)
+            if not made.fault:
+                runner.require_offer(order, read.run)
             with task.lock:
                 self._saver.save(job, need, made, read)
                 run = job.kept[-1].record
-                return Recorded(job.case, need, run, None, job.review.checks_failed_by(run))
+                return Recorded(job.case, need, run, made.fault, job.review.checks_failed_by(run))
         except (RunFailed, UsageError, OSError) as error:
             unreadable = "its output cannot be read: " if isinstance(error, UsageError) else ""
             failure = safe_line(f"{unreadable}{error}", 500)

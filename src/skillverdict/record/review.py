@@ -13,6 +13,7 @@ from skillverdict.gate.obligations import scope_of
 from skillverdict.gate.standing import weigh
 from skillverdict.gate.voting import Vote
 from skillverdict.model.cause import EvidenceCause
+from skillverdict.model.judge import NoAnswer
 from skillverdict.model.report import RunRecord
 from skillverdict.model.result import Result
 from skillverdict.model.scope import Scope
@@ -20,6 +21,10 @@ from skillverdict.pipeline.case_runs import TrialReader
 from skillverdict.pipeline.evaluation import Evaluation
 from skillverdict.pipeline.fixes import is_due
 from skillverdict.pipeline.options import Services
+
+
+def awaits_a_judge(result: Result) -> bool:
+    return bool(result.surface) and result.cause in tuple(NoAnswer)
 
 
 class Review(NamedTuple):

@@ -4,6 +4,7 @@ import shutil
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from skillverdict.config.agents import AgentSettings
@@ -17,7 +18,7 @@ from skillverdict.record.launching.command import OwnCommand, stop_after
 from skillverdict.record.launching.harness import Harness
 from skillverdict.record.launching.home import require_private_sessions
 from skillverdict.record.launching.offers import require_absence, require_presence
-from skillverdict.record.launching.process import Launcher
+from skillverdict.record.launching.process import Launcher, RunFailed
 from skillverdict.record.output import AgentOutput
 from skillverdict.record.workspaces.workspace import Workspace, Workspaces
 
@@ -40,6 +41,12 @@ class MadeRun(NamedTuple):
     """None for a run that was stopped."""
     workspace: str | None = None
     """The path that it ran in, which the recording need not keep."""
+    fault: str | None = None
+    """Why the agent did not get to its end, if it crashed or timed out."""
+
+    @property
+    def is_cut_short(self) -> bool:
+        return self.stopped or self.fault is not None
 
 
 class Runner:
@@ -69,10 +76,18 @@ class Runner:
             agent = self._agent(order, workspace, launcher)
             workspace.prepare(launcher)
             start = time.monotonic()
-            said = [agent.say(text, n, order.is_decided) for n, text in enumerate(prompts, 1)]
-            seconds, stopped = time.monotonic() - start, said[-1][1]
-            left = None if stopped else workspace.leavings(launcher)
-        return MadeRun([output for output, _ in said], seconds, stopped, left, str(workspace.root))
+            outputs, stopped, fault = [], False, None
+            try:
+                for number, text in enumerate(prompts, 1):
+                    output, stopped = agent.say(text, number, order.is_decided)
+                    outputs.append(output)
+            except RunFailed as error:
+                fault = str(error)
+                with suppress(RunFailed, UsageError, OSError):
+                    outputs.append(agent.written())
+            seconds = time.monotonic() - start
+            left = None if stopped or fault else workspace.leavings(launcher)
+        return MadeRun(outputs, seconds, stopped, left, str(workspace.root), fault)
 
     def require_offer(self, order: Order, run: Run) -> None:
         """Raises RunFailed, with the cause and the fix, if the agent lacked the case's skills."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from skillverdict.checks import routing
 from skillverdict.config.cases import Case
 from skillverdict.evidence.inputs import Inputs
-from skillverdict.evidence.series import on_task
+from skillverdict.evidence.series import is_on_task
 from skillverdict.evidence.stamping import stamp_for
 from skillverdict.evidence.trial import trial
 from skillverdict.formats.saved import pack
@@ -30,9 +30,8 @@ class Saver:
     def save(self, job: Job, need: Need, made: MadeRun, read: Read) -> Path:
         """A whole run of a case that names files goes there, as the agent wrote it."""
         suite, case = self._plan.suite, job.case
-        is_probe = made.stopped or (
-            need.kind == "probe" and self._shows_only_routing(job, read.run)
-        )
+        may_be_a_probe = need.kind == "probe" or made.is_cut_short
+        is_probe = may_be_a_probe and self._shows_only_routing(job, made, read.run)
         stamp = stamp_for(
             self._inputs,
             case,
@@ -46,8 +45,11 @@ class Saver:
             left=None if is_probe else read.run.left,
         )
         job.make_room(need, trial(case, "", read.run, stamp))
-        stamp = stamp.model_copy(update={"stands_for": {} if need.without else job.unreadable()})
-        names = () if is_probe or need.without else self._plan.names.get(case.key, ())
+        if not need.without:
+            standing = {"stands_for": job.unreadable(), "beside": job.series_under_an_old_name()}
+            stamp = stamp.model_copy(update=standing)
+        is_whole = not (is_probe or need.without or made.is_cut_short)
+        names = self._plan.names.get(case.key, ()) if is_whole else ()
         if path := store.free_name(names):
             store.save_as_written(path, read.output, stamp)
         else:
@@ -57,9 +59,9 @@ class Saver:
         job.add(path)
         return path
 
-    def _shows_only_routing(self, job: Job, run: Run) -> bool:
-        """A probe that ran to its end is kept whole only if it failed, or used another skill."""
-        if not on_task(job.case, [trial(job.case, "", run)]):
+    def _shows_only_routing(self, job: Job, made: MadeRun, run: Run) -> bool:
+        """Not if it broke a prohibition, nor if it ran to its end and failed or showed more."""
+        if made.is_cut_short or not is_on_task(job.case, trial(job.case, "", run)):
             return not self._reader.breaks_a_ban(job.case, run)
         whole = (each for s in job.review.series if "conduct" in s.serves for each in s.trials)
         known = {skill for each in whole for skill in each.record.loaded}

@@ -21,6 +21,7 @@ from skillverdict.evidence.stamp import (
     write_stamp,
 )
 from skillverdict.formats.folders import companion
+from skillverdict.formats.folding import folded
 from skillverdict.formats.saved import Packed, texts_of
 from skillverdict.model.errors import UsageError
 from skillverdict.model.trajectory import SAVED_SUFFIX, TEXTS_FOLDER
@@ -72,13 +73,13 @@ def free_name(names: Sequence[Path]) -> Path | None:
 
 def note_failure(suite: Suite, case: Case, reason: str | None) -> None:
     """The earlier runs stay, but `check` does not take them for the latest. None ends that."""
-    note = places.case_folder(suite.path, case) / places.FAILURE_NOTE
-    _refuse_links(suite, note.parent)
-    if reason:
-        write_whole(note, f"{reason}\n")
-    elif note.is_file():
+    _refuse_links(suite, folder := places.case_folder(suite.path, case))
+    for note in places.failure_notes(folder):
         note.unlink()
-        _remove_empty(note.parent, suite.path.parent)
+        _remove_empty(folder, suite.path.parent)
+    if reason:
+        tag, content = folded([reason])
+        write_whole(folder / places.FAILURE_NOTE.format(tag), content)
 
 
 def retire(suite: Suite, path: Path) -> bool:
@@ -122,6 +123,10 @@ def prune(whole: Suite, started: float) -> int:
             removed += retire(whole, path)
         elif needed is not None:
             needed.update(texts)
+    for note in (*places.failure_notes(root, "[!@]*/"), *places.failure_notes(root, "[!@]*/*/")):
+        if note.parent not in homes and _is_plain(whole, note.parent):
+            note.unlink()
+            _remove_empty(note.parent, root)
     if needed is not None and _is_plain(whole, root / TEXTS_FOLDER):
         for text in (root / TEXTS_FOLDER).glob("????????.txt"):
             # Another shard may have written it for a run that it is about to save.

@@ -104,6 +104,7 @@ class Draft(Checks):
             "unhonoured": list(dict.fromkeys(self.unhonoured)),
             "trials": trials,
             "min_pass": trials // 2 + 1 if trials and self.needs_a_majority else None,
+            "is_a_trigger": self.needs_a_majority,
             **self.settings,
             **self.written(),
         }

@@ -28,6 +28,7 @@ class OwnCommand:
         self._command = command
         self._launcher = launcher
         self._scratch = scratch
+        self._output = scratch / "stdout-1"
         (session := scratch / "session").mkdir()
         self._told = {**told, "session": str(session)}
 
@@ -35,12 +36,7 @@ class OwnCommand:
         """What the agent wrote, and whether it was stopped."""
         stdout = self._scratch / f"stdout-{turn}"
         output = self._scratch / f"recording-{turn}.json" if self._takes("{output}") else stdout
-
-        def read() -> AgentOutput:
-            if not output.exists():
-                raise RunFailed("the agent wrote nothing to {output}")
-            return AgentOutput(text_of(output), {})
-
+        self._output, read = output, self.written
         told = self._told | {"turn": str(turn)}
         probe = is_decided and Probe(
             is_decided, lambda: [output], read, signal.SIGTERM, burst=_SAVING_SECONDS
@@ -53,6 +49,12 @@ class OwnCommand:
             probe.watch if probe else None,
         )
         return probe.outcome(read) if probe else (read(), False)
+
+    def written(self) -> AgentOutput:
+        """In the latest turn."""
+        if not self._output.exists():
+            raise RunFailed("the agent wrote nothing to {output}")
+        return AgentOutput(text_of(self._output), {})
 
     def _takes(self, placeholder: str) -> bool:
         return any(placeholder in word for word in self._command)

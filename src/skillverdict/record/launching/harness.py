@@ -86,6 +86,10 @@ class Harness:
             self._require_no_error()
         return probe.outcome(session.output) if probe else (session.output(), False)
 
+    def written(self) -> AgentOutput:
+        """By a turn that went wrong."""
+        return self._session.output()
+
     def _require_no_error(self) -> None:
         """pi exits with 0 when the model cannot be reached."""
         with self._stdout.open("rb") as stdout:
