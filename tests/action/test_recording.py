@@ -160,6 +160,38 @@ def test_the_fix_for_a_fork_runs_the_commit_that_was_read(adopted, desk, project
     assert (adopted.pull(8, branch=branch).status, desk.runs) == ("success", ["a"])
 
 
+def test_an_old_job_that_is_run_again_leaves_the_newer_runs_in_the_cache(adopted, desk, project):
+    old = adopted.base
+    adopted.edit_refund()
+    adopted.push()
+    assert (adopted.job("push", MAIN, old, attempt=2).status, desk.runs) == ("success", ["a"])
+    assert adopted.pull(**FORK).status == "success"
+
+
+def test_the_latest_job_that_is_run_again_goes_on_and_saves(repository, desk):
+    desk.moods({"a refund": "crashes good"})
+    assert repository.push().status == "failure"
+    assert repository.job("push", MAIN, repository.base, attempt=2).status == "success"
+    assert repository.pull(**FORK).status == "success"
+
+
+def test_what_installing_the_agent_leaves_behind_makes_no_run_stale(repository, desk, project):
+    project.write(".gitignore", "skill-runs/\nCLAUDE.md\n*.log\n")
+    project.write("agent/kept.log", "Tracked, although it is ignored.")
+    project.git("add", "--force", "agent/kept.log")
+    desk.config(*CASES, record={"depends_on": "agent"})
+    (npm := repository.workflow.folder / "bin/npm").unlink()
+    npm.write_text("#!/bin/sh\ndate +%N | tee CLAUDE.md agent/install.log")
+    npm.chmod(0o755)
+    for step in repository.workflow.job["steps"]:
+        if step.get("name") == "Install the agent":
+            step["run"] = "npm"
+    assert repository.push().status == repository.pull(**FORK).status == "success"
+    assert (repository.pull(8).status, desk.runs) == ("success", [])
+    project.write("agent/kept.log", "Edited.")
+    assert repository.pull(**FORK).gate.status == 3
+
+
 def test_runs_that_a_new_test_replaced_do_not_come_back_from_main(adopted, desk):
     desk.config(case("a", outcome=[{"run": "test -f receipt.txt"}]), CASES[1], steps=RULES)
     assert (adopted.pull().status, desk.runs) == ("success", ["a"])

@@ -10,6 +10,7 @@ import sys
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import yaml
 
@@ -52,19 +53,24 @@ class Workflow:
         self._ids = count(1)
         (folder / "bin").mkdir(parents=True)
         (folder / "bin/npm").symlink_to(shutil.which("true"))
+        (gh := folder / "bin/gh").write_text(
+            f'#!/bin/sh\ngit -C {origin} rev-parse "${{2#*/git/ref/}}"'
+        )
+        gh.chmod(0o755)
         (folder / "bin/skillverdict").symlink_to(Path(sys.executable).with_name("skillverdict"))
 
-    def run(self, event, ref, sha, cancel_at=None, **payload):
+    def run(self, event, ref, sha, cancel_at=None, attempt=1, **payload):
         """Each job has a new machine. `cancel_at` names the step after which it is cancelled."""
         number = next(self._ids)
         home = self.folder / str(number)
         runner = Runner(self.github, home / "work", home)
+        payload["repository"] = {"default_branch": "main"}
         runner.on(event, sha, **payload)
         head = payload.get("pull_request", {}).get("head", {})
         repository = self.github.environment["GITHUB_REPOSITORY"]
         is_fork = head and head["repo"]["full_name"] != repository
         github = {"event_name": event, "event": payload, "ref": ref, "repository": repository}
-        github |= {"run_id": number, "run_attempt": 1, "head_ref": head.get("ref", "")}
+        github |= {"run_id": number, "run_attempt": str(attempt), "head_ref": head.get("ref", "")}
         context = {"github": github, "runner": {"temp": runner.temp}, "steps": {}}
         context["secrets"] = {} if is_fork else self.secrets
         context["env"] = {name: _filled(text, context) for name, text in self.job["env"].items()}
@@ -93,6 +99,7 @@ class Workflow:
         }
         if "run" in step:
             path = {"PATH": f"{self.folder / 'bin'}:{os.environ['PATH']}"}
+            path |= {"GITHUB_REF_NAME": ref.removeprefix("refs/heads/"), **runner.variables}
             done = subprocess.run(
                 ["bash", "-ec", step["run"]],
                 cwd=runner.workspace,
@@ -112,7 +119,8 @@ class Workflow:
             self.cache.save(ref, given["key"], paths)
         elif action.endswith("/skillverdict"):
             runner.variables |= own
-            job.gate = runner.run(**given)
+            with mock.patch.dict(os.environ, PATH=""):  # The image has no git.
+                job.gate = runner.run(**given)
             return job.gate.status == 0
         return True
 

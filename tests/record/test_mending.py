@@ -239,8 +239,10 @@ def test_a_renamed_case_keeps_its_runs_until_they_are_replaced(desk, project):
     other = case("b", "shipping")
     desk.config(case(), other)
     desk.record()
+    project.commit()
     desk.config(case() | {"name": "Renamed"}, other)
     assert project.check("--case", "Renamed").status == 0
+    assert project.check("--base", "HEAD").report["base"]["weakenings"] == []
     mends(desk, project, 0)
     reword(project)
     mends(desk, project, 2, probing=True)

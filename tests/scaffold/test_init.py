@@ -169,7 +169,8 @@ def test_the_workflow_hands_its_token_only_to_a_copy_that_the_user_names(project
 
 
 def test_the_workflow_knows_the_config_and_the_default_branch(project):
-    project.write(".git/refs/remotes/origin/HEAD", "ref: refs/remotes/origin/trunk\n")
+    project.commit()
+    project.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/trunk")
     project.write("my bot/skills/tides/SKILL.md", "---\nname: tides\ndescription: Tides.\n---\nGo.")
     done = project.command("init", "--config", "my bot/skills-eval.yaml")
     assert done.output.endswith("check --config 'my bot/skills-eval.yaml'\n")
@@ -177,6 +178,15 @@ def test_the_workflow_knows_the_config_and_the_default_branch(project):
     (gate,) = (step for step in workflow["jobs"]["skills"]["steps"] if step.get("id") == "gate")
     assert gate["with"] == {"config": "my bot/skills-eval.yaml"}
     assert workflow["on"]["push"] == {"branches": ["trunk"]}
+
+
+@pytest.mark.parametrize(("first", "default"), [("master", "master"), ("develop", "work")])
+def test_without_a_remote_the_default_branch_is_guessed_and_named(project, first, default):
+    project.commit()
+    project.git("branch", "--move", first)
+    project.git("checkout", "-b", "work")
+    assert f"takes `{default}` for the default branch" in project.command("init").output
+    assert f"branches: [{default}]" in WORKFLOW.read_text()
 
 
 def test_skills_that_no_case_expects_may_change(project):
@@ -226,7 +236,8 @@ def test_each_preset_is_installed_in_the_version_that_was_tried(project, harness
 
 
 def test_the_recording_workflow_fits_a_config_that_exists(project):
-    project.write(".git/refs/remotes/origin/HEAD", "ref: refs/remotes/origin/trunk\n")
+    project.commit()
+    project.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/trunk")
     settings = {
         "skills": "../skills",
         "agents": {"one": {"harness": "codex"}, "two": {"harness": "gemini-cli"}},
@@ -242,8 +253,8 @@ def test_the_recording_workflow_fits_a_config_that_exists(project):
     assert [*job["env"].values()][:2] == ["my bot/gate.yaml", "my bot/skill-runs"]
     keys = {"CODEX_API_KEY", "GEMINI_API_KEY", "OPENAI_API_KEY"}
     assert set(re.findall(r"secrets\.(\w+)", text)) == keys
-    assert "acme/gate/setup@0123abc" in text and "heads/trunk:" in text and "--control" in text
-    assert not re.search("main|YOUR_OWN|claude", text)
+    assert "acme/gate/setup@0123abc" in text and "[trunk]" in text and "--control" in text
+    assert not re.search(r"\bmain|YOUR_OWN|claude", text)
 
 
 def test_a_workflow_that_does_not_record_is_not_taken_for_one(project):

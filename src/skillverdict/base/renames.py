@@ -44,7 +44,7 @@ def _lines(skill: Skill) -> set[str]:
 def under_new_names(base: Suite, head: Suite, skills: Mapping[str, str]) -> Suite:
     """Its cases keep their order."""
     names = _Names(base, head, skills)
-    if not (skills or names.agents):
+    if not (skills or names.agents or names.of_same_prompts):
         return base
     old, keyed = base.settings, names.keyed
     agents = {names.agent(name): each for name, each in agents_of(base).items()}
@@ -101,6 +101,11 @@ class _Names:
         added = self._case_names - {case.name for case in base.cases}
         self._added = {self._unified(name, _IN_WORDS): name for name in sorted(added)}
         self.agents = _renamed_agents(base, head)
+        by_prompts = {c.prompts: c.name for c in head.cases if c.prompts and c.name in added}
+        gone = {c.name: c.prompts for c in base.cases if c.name not in self._case_names}
+        self.of_same_prompts = {
+            name: by_prompts.pop(prompts) for name, prompts in gone.items() if prompts in by_prompts
+        }
 
     def agent(self, name: str | None) -> str | None:
         return self.agents.get(name, name)
@@ -117,7 +122,8 @@ class _Names:
     def case_name(self, name: str) -> str:
         if name in self._case_names:
             return name
-        return self._added.get(self._unified(name, _IN_WORDS), name)
+        with_its_skill = self._added.get(self._unified(name, _IN_WORDS))
+        return with_its_skill or self.of_same_prompts.get(name, name)
 
     def case(self, case: Case) -> Case:
         agent = None if case.is_production and not case.agent else self.agent(case.agent)

@@ -26,6 +26,7 @@ from skillverdict.scaffold.workflow import (
     ACTION_PATTERN,
     UNSET_ACTION,
     WORKFLOW,
+    default_branch,
     recording_workflow_text,
     secrets,
     workflow_text,
@@ -70,6 +71,7 @@ def command(config: Path, harness: str | None, action: str, in_ci: bool) -> None
             _write(workflow, recording_workflow_text(load_suite(config), action))
         else:
             _write(workflow, workflow_text(checkout.folder / config.name, checkout, action))
+        _say(f"It takes `{default_branch(checkout.root)}` for the default branch, under `push`.")
         if action == UNSET_ACTION:
             _say("", *_OWN_COPY, *_ALSO_IN_SETUP * in_ci)
     elif in_ci and "record-outcome" not in workflow.read_text(errors="replace"):

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -17,6 +17,8 @@ from skillverdict.model.errors import UsageError
 if TYPE_CHECKING:
     from skillverdict.config.cases import Case
 
+Keep = Callable[[list[Path]], list[Path]]
+"""Chooses among the files that one entry of the config names."""
 _NOT_COPIED = frozenset({".git", "__pycache__", ".DS_Store"})
 
 
@@ -85,10 +87,12 @@ def fixture_files(case: "Case", checkout: Checkout) -> dict[str, Path | str]:
     return {to: each for fixture in case.files for to, each in fixture.files(checkout).items()}
 
 
-def setting_files(case: "Case", checkout: Checkout) -> list[Path]:
+def setting_files(case: "Case", checkout: Checkout, keep: Keep = list) -> list[Path]:
     """Every file of the checkout that the case's `files` and `setup` use."""
-    sources = (each for each in fixture_files(case, checkout).values() if isinstance(each, Path))
-    return sorted({*sources, *command_files(case.setup, case, checkout)})
+    used = set(fixture_files(case, checkout).values())
+    of_each = (fixture.files(checkout).values() for fixture in case.files)
+    sources = (keep([f for f in files if isinstance(f, Path) and f in used]) for files in of_each)
+    return sorted(set(keep(list(command_files(case.setup, case, checkout)))).union(*sources))
 
 
 def outcome_files(case: "Case", checkout: Checkout) -> list[Path]:

@@ -128,7 +128,8 @@ class Inputs:
         if not (case.files or case.setup):
             return []
         if case.name not in self._of_cases:
-            self._of_cases[case.name] = setting_files(case, self.suite.checkout)
+            keep = self.ignored.without_litter
+            self._of_cases[case.name] = setting_files(case, self.suite.checkout, keep)
         return self._of_cases[case.name]
 
     def outcome_files(self, case: Case) -> list[Path]:
@@ -140,7 +141,8 @@ class Inputs:
             agent, checkout = self.suite.agent_of(case), self.suite.checkout
             read = project_files(agent, harness, checkout, self.suite.base)
             read = [p for p in read if not (p.exists() and self.ignored.hides(p, self.suite.path))]
-            self._of_agents[key] = [*read, *(agent_code(agent, checkout) if agent else ())]
+            code = agent_code(agent, checkout, self.ignored.without_litter) if agent else ()
+            self._of_agents[key] = [*read, *code]
         return self._of_agents[key]
 
     def instructions(self, name: str) -> str | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from skillverdict.config.agents import AgentSettings
 from skillverdict.config.base import Base
 from skillverdict.config.checkout import Checkout
+from skillverdict.config.fixtures import Keep
 from skillverdict.harnesses import every, profile_of
 from skillverdict.safety import limits
 
@@ -32,7 +33,7 @@ def project_files(
     return _with_imports(list(dict.fromkeys(paths)), checkout)
 
 
-def agent_code(agent: AgentSettings, checkout: Checkout) -> Iterator[Path]:
+def agent_code(agent: AgentSettings, checkout: Checkout, keep: Keep) -> Iterator[Path]:
     """The scripts and settings that its command names, and what it says that it depends on."""
     for option, word in pairwise(("", *_words(agent.command))):
         if word.startswith("-"):
@@ -48,8 +49,8 @@ def agent_code(agent: AgentSettings, checkout: Checkout) -> Iterator[Path]:
             if _is_in(checkout, path) and os.path.isfile(path) and not is_installed:  # noqa: PTH113
                 yield path
     for pattern in agent.depends_on:
-        for path in checkout.glob(pattern):
-            yield from (path, *_under(path))
+        found = (each for path in checkout.glob(pattern) for each in (path, *_under(path)))
+        yield from keep([path for path in found if path.is_file()])
 
 
 def _words(command: Sequence[str]) -> Iterator[str]:

@@ -16,6 +16,7 @@ from skillverdict.pipeline.case_runs import TrialReader
 from skillverdict.pipeline.options import Options
 from skillverdict.record import store
 from skillverdict.record.budget import Budget, Outlook
+from skillverdict.record.committing import make_committable
 from skillverdict.record.estimate import estimate
 from skillverdict.record.job import Job, Need, Wishes
 from skillverdict.record.launching.process import RunFailed
@@ -111,6 +112,7 @@ class Recorder:
         self.notes += (f"Gave up on the advisory agent {a}: {why}." for a, why in given_up.items())
         if removed := store.prune(self.plan.whole, self._started):
             self.notes.append(f"Removed {count(removed, 'run')} of cases or agents that are gone.")
+        self.notes += make_committable(self.plan.suite, self._trials.inputs)
         return len(waiting)
 
     def _runners(self, cases: list[Case]) -> dict[str | None, Runner]:

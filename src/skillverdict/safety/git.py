@@ -1,7 +1,9 @@
 """The one way in which git is run on the user's repository."""
 
 import os
+import shutil
 import subprocess
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -34,18 +36,43 @@ class Ignored:
 
     def hides(self, path: Path, beside: Path) -> bool:
         """Nothing counts as hidden beside a file that is itself ignored: all of it is local."""
-        return self._holds(path) and not self._holds(beside)
+        return self.holds(path) and not self.holds(beside)
 
-    def _holds(self, path: Path) -> bool:
-        return not self._paths.isdisjoint((path, *path.parents))
+    def without_litter(self, files: list[Path]) -> list[Path]:
+        """Of those that a config names at once. If git ignores them all, they are meant."""
+        return [path for path in files if not self.holds(path)] or files
 
     @cached_property
-    def _paths(self) -> set[Path]:
+    def holds(self) -> Callable[[Path], bool]:
         if not (self._root / ".git").exists():
-            return set()
+            return lambda _: False
+        if not shutil.which("git"):
+            return _by_the_files(self._root)
         options = ("-c", "core.fsmonitor=", "ls-files", "-zoi", "--directory", "--exclude-standard")
         try:
             listing = os.fsdecode(run_git(self._root, *options))
         except UsageError:
-            return set()
-        return {self._root / name for name in listing.split("\0") if name}
+            return lambda _: False
+        paths = {self._root / name for name in listing.split("\0") if name}
+        return lambda path: not paths.isdisjoint((path, *path.parents))
+
+
+def _by_the_files(root: Path) -> Callable[[Path], bool]:
+    """The Action's image has no git, and must agree with the `record` that ran before it."""
+    from dulwich.errors import NotGitRepository
+    from dulwich.ignore import IgnoreFilterManager
+    from dulwich.repo import Repo
+
+    try:
+        with Repo(root) as repository:
+            rules, tracked = IgnoreFilterManager.from_repo(repository), set(repository.open_index())
+    except (NotGitRepository, OSError):
+        return lambda _: False
+
+    def holds(path: Path) -> bool:
+        if not (path.is_relative_to(root) and path.is_file()):
+            return False
+        name = path.relative_to(root).as_posix()
+        return os.fsencode(name) not in tracked and bool(rules.is_ignored(name))
+
+    return holds

@@ -48,7 +48,7 @@ jobs:
             ${{ env.SKILL_RUNS }}
             ${{ runner.temp }}/skillverdict-cache
           key: skill-runs:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: "skill-runs:refs/heads/main:"
+          restore-keys: "skill-runs:refs/heads/${{ github.event.repository.default_branch }}:"
 
       - id: own
         name: Add those of this pull request's earlier jobs
@@ -90,8 +90,18 @@ jobs:
           config: ${{ env.SKILLS_CONFIG }}
           record-outcome: ${{ steps.record.outcome }}
 
+      - id: latest
+        name: Tell an old job that is run again, whose runs must not replace newer ones
+        if: >-
+          always() && github.run_attempt != '1'
+          && (github.event_name == 'push' || github.event_name == 'schedule')
+        continue-on-error: true
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: test "$(gh api "repos/$GITHUB_REPOSITORY/git/ref/heads/$GITHUB_REF_NAME" --jq .object.sha)" = "$GITHUB_SHA"
+
       - name: Save runs and answers, failed ones too, so that a new attempt cannot replace them
-        if: always() && steps.own.outcome == 'success'
+        if: always() && steps.own.outcome == 'success' && steps.latest.outcome != 'failure'
         uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         with:
           path: |

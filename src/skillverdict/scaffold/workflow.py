@@ -1,13 +1,17 @@
 """The GitHub Actions workflows that run the gate."""
 
 import json
+import os
 import re
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
 from skillverdict.config.checkout import DEFAULT_CONFIG, Checkout
 from skillverdict.config.suite import Suite
 from skillverdict.evidence.places import RUNS_FOLDER
+from skillverdict.model.errors import UsageError
+from skillverdict.safety.git import run_git
 
 WORKFLOW = ".github/workflows/skills.yml"
 ACTION_PATTERN = r"(?a)[\w.-]+/[\w./-]+@[\w./-]+"
@@ -78,20 +82,19 @@ def _quoted(text: str) -> str:
 
 
 def _template(name: str, checkout: Checkout) -> str:
-    text, branch = (
-        files(__package__).joinpath(name).read_text("utf-8"),
-        _default_branch(checkout.root),
-    )
-    return text.replace("[main]", f"[{branch}]").replace("heads/main:", f"heads/{branch}:")
+    text = files(__package__).joinpath(name).read_text("utf-8")
+    return text.replace("[main]", f"[{default_branch(checkout.root)}]")
 
 
-def _default_branch(root: Path) -> str:
-    """The remote's; without one, the current branch if it has a usual name for that."""
-    for name, branch in (
-        ("refs/remotes/origin/HEAD", r"origin/([\w./-]+)"),
-        ("HEAD", "heads/(master)"),
+def default_branch(root: Path) -> str:
+    """The remote's; without one, a branch that has a usual name for it, or else the current one."""
+    for question in (
+        ("symbolic-ref", "--short", "refs/remotes/origin/HEAD"),
+        ("branch", "--format=%(refname:short)", "--list", "main", "master"),
+        ("branch", "--show-current"),
     ):
-        path = root / ".git" / name
-        if path.is_file() and (match := re.search(f"{branch}$", path.read_text(errors="replace"))):
-            return match[1]
+        with suppress(UsageError):
+            answer = os.fsdecode(run_git(root, *question))
+            if name := re.match(r"(?:origin/)?([\w./-]+)\n", answer):
+                return name[1]
     return "main"
