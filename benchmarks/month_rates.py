@@ -28,7 +28,8 @@ from skillverdict.gate.verdict import decide
 from skillverdict.pipeline.case_runs import TrialReader
 from skillverdict.pipeline.evaluation import Evaluation
 from skillverdict.pipeline.trials import interpret
-from skillverdict.record.job import Job, Wishes
+from skillverdict.record.job import Job
+from skillverdict.record.needs import Wishes
 
 BODY = "\n".join(f"{n}. {step}." for n, step in enumerate(STEPS, 1))
 KINDS = {

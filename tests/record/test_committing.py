@@ -40,7 +40,7 @@ def test_an_ignored_file_in_a_folder_that_the_config_names_is_no_input(
     project.write(".gitignore", "*.log")
     project.write("data/orders.csv", "7731")
     project.write("data/debug.log", "Local.")
-    of_the_case = {"files": {"files": "data"}, "setup": {"setup": "ls data"}}.get(user, {})
+    of_the_case = {"files": {"files": "data"}, "setup": {"setup": "ls data/"}}.get(user, {})
     desk.config(case(**of_the_case), record={} if of_the_case else {user: "data"})
     assert "git ignores" not in desk.record().output
     assert clone_check(project, tmp_path) == 0

@@ -65,6 +65,7 @@ def test_the_edit_of_a_skill_that_another_run_loaded_clears_no_ban(desk, project
         reword(project, "Older.")
     desk.moods({"*": "strays deletes good"})
     desk.record("--stale", "--jobs", 1)
+    assert "Never delete" in project.check().report["headline"]
     reword(project, body=SHIPPING + "\nBe quick.")
     desk.record("--stale")
     assert breaks_the_ban(project)
@@ -139,7 +140,8 @@ def test_recording_without_the_judge_replaces_nothing_that_it_failed(desk, proje
     desk.moods({"*": "skips"})
     desk.record()
     desk.moods()
-    assert "no judge has said" in desk.record("--no-judges").output
+    done = desk.record("--no-judges")
+    assert (done.status, "no judge has said" in done.output) == (3, True)
     assert (desk.runs, project.check().status) == ([], 1)
 
 

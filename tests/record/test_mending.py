@@ -286,7 +286,10 @@ def test_the_fix_counts_the_trials_of_every_open_series(desk, project):
     reword(project)
     desk.record("--stale", probing=True)
     desk.config(case(trials=3))
-    assert all("(4 runs)" in r["fix"] for r in project.check().results(cause="too-few-trials"))
+    assert all(
+        "(4 runs, 2 stopped at the load)" in r["fix"]
+        for r in project.check().results(cause="too-few-trials")
+    )
     mends(desk, project, 4, probing=True)
 
 

@@ -1,4 +1,3 @@
-import os
 import re
 import shutil
 import sys
@@ -20,8 +19,10 @@ CONFIG, WORKFLOW = Path("skills-eval.yaml"), Path(".github/workflows/skills.yml"
 
 
 @pytest.fixture(autouse=True)
-def no_harness_is_installed(monkeypatch):
-    monkeypatch.setenv("PATH", "")
+def only_git_is_installed(monkeypatch, tmp_path_factory):
+    programs = tmp_path_factory.mktemp("programs")
+    (programs / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(programs))
 
 
 def init(project, *arguments):
@@ -212,7 +213,6 @@ def test_git_folds_the_runs_and_leaves_them_alone(project, monkeypatch, held):
     init(project)
     init(project)
     assert path.read_bytes().startswith(held) and path.read_text().count("skill-runs") == 1
-    monkeypatch.setenv("PATH", os.defpath)
     project.commit()
     names = ("linguist-generated", "text", "filter")
     found = project.git("check-attr", *names, "--", "skill-runs/_texts/a.txt").splitlines()

@@ -21,7 +21,7 @@ from skillverdict.model.report import EXIT_STATUS
 from skillverdict.pipeline.options import Options
 from skillverdict.record import messages
 from skillverdict.record.budget import Budget
-from skillverdict.record.job import Wishes
+from skillverdict.record.needs import Wishes
 from skillverdict.record.plan import against_a_base, plan
 from skillverdict.record.recorder import Recorded, Recorder
 from skillverdict.render.plain import for_log
@@ -134,7 +134,10 @@ def _record(recorder: Recorder, jobs: int, budget: Budget, resume: str) -> int:
     )
     if budget.failed:
         return 1
-    return EXIT_STATUS["undecided"] if undone and not budget.futile else 0
+    is_unfinished = (undone and not budget.futile) or any(
+        j.waits_for_a_judge for j in recorder.jobs
+    )
+    return EXIT_STATUS["undecided"] if is_unfinished else 0
 
 
 @contextmanager

@@ -32,8 +32,10 @@ def inherited_runs(suite: Suite) -> dict[tuple[str, str | None], list[Path]]:
             continue
         inputs = stamp.prompt, frozenset(from_the_config(stamp.setting).items())
         fitting = [case for case in heirs.get(inputs, ()) if _needs(suite, case, stamp)]
-        same_case = (case for case in fitting if places.folder_names(case)[0] == name)
-        if heir := next(same_case, None) or next((c for c in fitting if not c.trajectories), None):
+        if fitting:
+            heir = min(
+                fitting, key=lambda c: (places.folder_names(c)[0] != name, bool(c.trajectories))
+            )
             found.setdefault(heir.key, []).append(path)
     return found
 

@@ -42,7 +42,8 @@ def _of_cases(share: str, agent: str, causes: Sequence[Result]) -> str:
         verb = "has" if len(_names(causes)) == 1 else "have"
         return f"{share} {verb} stale runs{agent}: {safe_line(commonest, 160)}"
     if len(_names(causes)) == 1:
-        cause = f"{safe_line(causes[0].case, 60)}: {safe_line(causes[0].reason, 160)}"
+        worst = max(causes, key=lambda result: result.breaks_a_prohibition)
+        cause = f"{safe_line(worst.case, 60)}: {safe_line(worst.reason, 160)}"
     else:
         checks = Counter(check for check, _ in dict.fromkeys((r.check, r.case) for r in causes))
         cause = ", ".join(f"{n:,} on {check}" for check, n in checks.most_common())

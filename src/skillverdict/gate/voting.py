@@ -118,8 +118,7 @@ def _outvote(case: Case, group: Sequence[Entry]) -> None:
 
 def is_final(case: Case, failure: Result) -> bool:
     """To do a forbidden thing once in ten runs is a fault, unless the author set `min_pass`."""
-    broken = any(s.kind == "prohibition" and s.status == "broken" for s in failure.steps)
-    if broken:
+    if failure.breaks_a_prohibition:
         return not case.min_pass or case.is_a_trigger
     return not case.min_pass and isinstance(rule_of(case, failure), Forbid)
 

@@ -88,6 +88,10 @@ class Result:
     """Its name under `agents`."""
 
     @property
+    def breaks_a_prohibition(self) -> bool:
+        return any(step.kind == "prohibition" and step.status == "broken" for step in self.steps)
+
+    @property
     def key(self) -> ResultKey:
         return ResultKey(
             self.case, self.agent, self.run, self.skill, self.check, self.surface, self.item

@@ -41,15 +41,18 @@ def with_record_fixes(
     if not due:
         return report
     runs_of = grouped(report.runs, lambda run: (run.case, run.agent))
-    lone = {(r.case, r.agent) for r in lone_failures(suite, report)} - due.keys()
-    total = sum(suite.series_rule(cases[key]).required for key in lone)
-    probes, needs_base, fixes = 0, False, {}
+    for failure in lone_failures(suite, report):
+        if (key := (failure.case, failure.agent)) in cases:
+            due.setdefault(key, [])
+    total = probes = 0
+    needs_base, fixes = False, {}
     for key, own in due.items():
-        rule = suite.series_rule(cases[key])
+        rule, stops_early = suite.series_rule(cases[key]), suite.stops_early(cases[key])
         if all(r.cause == EvidenceCause.TOO_FEW_TRIALS for r in own) and (
-            to_go := _passes_to_go(rule, runs_of[key], results_of[key])
+            to_go := list(_passes_to_go(rule, runs_of[key], results_of[key]))
         ):
-            total += to_go
+            total += sum(number for number, _ in to_go)
+            probes += sum(number for number, are_probes in to_go if are_probes and stops_early)
             if not how and any(r.surface and r.outcome == "fail" for r in results_of[key]):
                 fixes[key] = f"Record the rest of its series: `{for_a_judge(report, key[:1])}`"
             continue
@@ -57,7 +60,7 @@ def with_record_fixes(
         by_id: dict[str | None, RunRecord] = {run.id: run for run in runs_of[key]}
         older = (by_id.get(result.run) for result in own)
         needs_base |= any(run and run.harness and not run.series for run in older)
-        if needs_only_probes(own, by_id) and suite.stops_early(cases[key]):
+        if needs_only_probes(own, by_id) and stops_early:
             probes += rule.runs_if_all_pass
     price = count(total, "run")
     if probes:
@@ -107,13 +110,15 @@ def _is_a_damaged_run(result: Result) -> bool:
     return result.cause == EvidenceCause.UNREADABLE and (result.run or "").endswith(SAVED_SUFFIX)
 
 
-def _passes_to_go(rule: Quorum, runs: Sequence[RunRecord], results: Sequence[Result]) -> int:
+def _passes_to_go(
+    rule: Quorum, runs: Sequence[RunRecord], results: Sequence[Result]
+) -> Iterator[tuple[int, bool]]:
+    """For each open series, and whether it is one of probes."""
     failed = {result.run for result in results if result.outcome == "fail"}
-    series = grouped((run for run in runs if run.series), lambda run: run.series).values()
-    passes = ((sum(run.id not in failed for run in own), len(own)) for own in series)
-    return sum(
-        max(0, rule.required - n) for n, made in passes if n < made or not rule.one_pass_decides
-    )
+    for own in grouped((run for run in runs if run.series), lambda run: run.series).values():
+        passes = sum(run.id not in failed for run in own)
+        if passes < (rule.required if passes < len(own) else rule.runs_if_all_pass):
+            yield rule.required - passes, any(run.probe for run in own)
 
 
 def is_due(result: Result) -> bool:

@@ -8,7 +8,8 @@ from skillverdict.evidence.trial import Trial
 from skillverdict.model.grouping import grouped
 from skillverdict.model.run import Run
 from skillverdict.model.trajectory import Call
-from skillverdict.record.job import Job, Need
+from skillverdict.record.job import Job
+from skillverdict.record.needs import Need
 
 
 class Price(NamedTuple):

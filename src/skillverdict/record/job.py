@@ -4,13 +4,11 @@ import secrets
 from collections.abc import Iterator
 from pathlib import Path
 from posixpath import dirname
-from typing import Literal, NamedTuple
 
 from skillverdict.config.cases import Case
 from skillverdict.evidence import places
 from skillverdict.evidence.series import Series, has_hole, is_on_task, uncovered
 from skillverdict.evidence.trial import Missing, Trial
-from skillverdict.gate.obligations import scope_of
 from skillverdict.model.cause import EvidenceCause
 from skillverdict.model.scope import BOTH, ROUTING
 from skillverdict.model.trajectory import SAVED_SUFFIX
@@ -20,34 +18,12 @@ from skillverdict.pipeline.fixes import needs_only_probes
 from skillverdict.pipeline.options import Services
 from skillverdict.record import store
 from skillverdict.record.launching.process import RunFailed
+from skillverdict.record.needs import Kind, Need, Wishes
 from skillverdict.record.review import Reviewer, awaits_a_judge
 from skillverdict.safety.text import safe_line
 
-Kind = Literal["run", "probe", "control"]
 _MOST_RUNS_A_SERIES = 3
 """Times the rule's total. Runs that load the wrong skill do not advance a vote on its steps."""
-
-
-class Need(NamedTuple):
-    kind: Kind
-    series: str
-    runs: int
-    """How many it will take whatever they show, and so can be made at once."""
-    runs_if_all_pass: int
-    why: str
-    without: str | None = None
-
-
-class Wishes(NamedTuple):
-    """What was asked for beyond the runs that are due."""
-
-    again_before: str = ""
-    """A time, as stamps give it. Runs that passed and were made before it are replaced too."""
-    control: bool = False
-    whole_series: bool = False
-    """Every run that a series may have, for a judge elsewhere that has failed one."""
-    without_judges: bool = False
-    """The gate has blocking judges, and they are not asked."""
 
 
 class Job:
@@ -80,6 +56,11 @@ class Job:
     def last_made(self) -> str:
         return max((series.made for series in self.review.series), default="")
 
+    @property
+    def waits_for_a_judge(self) -> bool:
+        """Whether it is not run again, although that was asked for."""
+        return self._is_wanted_again() and not self.is_red and self._may_be_red()
+
     def need(self) -> Need | None:
         return next(self.needs(), None)
 
@@ -98,7 +79,7 @@ class Job:
 
     def _new_series(self) -> tuple[Kind, str] | None:
         review = self.review
-        replaced = {each.record.id for each in self._replaced_already()}
+        replaced = {each.record.id for each in self.review.replaced_already()}
         if due := [result for result in review.due if result.run not in replaced]:
             probes = needs_only_probes(due, review.runs)
             keeps_conduct = "conduct" not in uncovered(review.series)
@@ -135,7 +116,7 @@ class Job:
             vote = self.review.votes.get(series.id)
             if not (series.serves and vote) or len(series.trials) >= total * _MOST_RUNS_A_SERIES:
                 continue
-            if vote.red or (is_damaged and has_hole(series)) or self._is_spoilt(series):
+            if vote.red or (is_damaged and has_hole(series)) or self.review.is_spoilt(series):
                 continue
             kind: Kind = "probe" if self._only_routes(series) else "run"
             if self._wishes.whole_series and (rest := total - vote.runs) > 0:
@@ -181,7 +162,7 @@ class Job:
                 has_failed = old.serves and (
                     self.review.failures_of(old) or self._may_have_failed(old)
                 )
-                if (is_replaced and not has_failed) or (is_whole and self._is_spoilt(old)):
+                if (is_replaced and not has_failed) or (is_whole and self.review.is_spoilt(old)):
                     self._retire([each for each in self.kept if each.record.series == old.id])
             if is_whole:
                 self._retire([t for t in self.kept if not (t.record.series or t.is_control)])
@@ -213,7 +194,7 @@ class Job:
         if not uncovered(review.series):
             unused = {series.id for series in review.series if not series.serves}
             self._retire([each for each in self.kept if each.record.series in unused])
-        self._retire(self._replaced_already())
+        self._retire(self.review.replaced_already())
         name = self.case.name
         if review.has(EvidenceCause.RUN_TAKEN_OUT):
             self.notes.append(f"{name}: a run of its series is missing. Restore it, or delete all.")
@@ -224,8 +205,6 @@ class Job:
             self._is_wanted_again() or (not self._begun and review.has(EvidenceCause.NOT_KEPT))
         ):
             self.notes.append(f"{name} is red, and stays so until something that it uses changes.")
-        elif self._is_wanted_again() and self._may_be_red():
-            self.notes.append(f"{name} was not run again: no judge has said that its runs passed.")
         for each in self.kept if self._begun else ():
             if not (each.record.series or each.is_control):
                 flaw = "cannot be read" if each.is_unreadable else "is stale"
@@ -233,23 +212,6 @@ class Job:
                 self.notes.append(
                     f"{each.record.id} {counts}. `record` did not write it, so it stays."
                 )
-
-    def _replaced_already(self) -> list[Trial]:
-        """A cache that is restored over another can bring spoilt runs back."""
-        series = self.review.series
-        if len(series) < 2 or not any(s.serves == BOTH and not self._is_spoilt(s) for s in series):
-            return []
-        return [each for old in series if self._is_spoilt(old) for each in old.trials]
-
-    def _is_spoilt(self, series: Series) -> bool:
-        """Its hashes fit, and yet it received other text, or lacks what a new test needs."""
-        stale = {each.record.id: each.record.stale for each in series.trials}
-        return any(
-            not stale[r.run]
-            or (r.cause == EvidenceCause.NOT_KEPT and scope_of(r.check) not in stale[r.run])
-            for r in self.review.due
-            if r.run in stale
-        )
 
     def _retire(self, trials: list[Trial]) -> None:
         gone = set()

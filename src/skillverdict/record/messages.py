@@ -9,6 +9,7 @@ from skillverdict.record.estimate import Planned
 from skillverdict.record.job import Job
 from skillverdict.record.recorder import Recorded
 from skillverdict.record.review import awaits_a_judge
+from skillverdict.render.plain import listing
 from skillverdict.safety.text import count, safe_line
 
 
@@ -64,6 +65,11 @@ def unjudged(jobs: Sequence[Job]) -> Iterator[str]:
     results = (result for job in jobs for result in job.review.results)
     if outage := next(filter(awaits_a_judge, results), None):
         yield f"A judge gave no answer, so no case was repeated for it: {outage.reason}"
+    if waiting := {job.case.name: None for job in jobs if job.waits_for_a_judge}:
+        yield (
+            f"Not run again, as no judge has said that their runs passed: {listing(waiting)}. "
+            "Record with the judge, or delete their runs."
+        )
 
 
 def ending(budget: Budget, undone: int, seconds: float, resume: str) -> Iterator[str]:

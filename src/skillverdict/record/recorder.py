@@ -18,8 +18,9 @@ from skillverdict.record import store
 from skillverdict.record.budget import Budget, Outlook
 from skillverdict.record.committing import make_committable
 from skillverdict.record.estimate import estimate
-from skillverdict.record.job import Job, Need, Wishes
+from skillverdict.record.job import Job
 from skillverdict.record.launching.process import RunFailed
+from skillverdict.record.needs import Need, Wishes
 from skillverdict.record.plan import Plan
 from skillverdict.record.reading import OutputReader
 from skillverdict.record.runner import Order, Runner

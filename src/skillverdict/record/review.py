@@ -16,7 +16,7 @@ from skillverdict.model.cause import EvidenceCause
 from skillverdict.model.judge import NoAnswer
 from skillverdict.model.report import RunRecord
 from skillverdict.model.result import Result
-from skillverdict.model.scope import Scope
+from skillverdict.model.scope import BOTH, Scope
 from skillverdict.pipeline.case_runs import TrialReader
 from skillverdict.pipeline.evaluation import Evaluation
 from skillverdict.pipeline.fixes import is_due
@@ -44,6 +44,23 @@ class Review(NamedTuple):
 
     def is_red(self, series: Series) -> bool:
         return bool(series.serves) and series.id in self.votes and self.votes[series.id].red
+
+    def replaced_already(self) -> list[Trial]:
+        """A cache that is restored over another can bring spoilt runs back."""
+        series = self.series
+        if len(series) < 2 or not any(s.serves == BOTH and not self.is_spoilt(s) for s in series):
+            return []
+        return [each for old in series if self.is_spoilt(old) for each in old.trials]
+
+    def is_spoilt(self, series: Series) -> bool:
+        """Its hashes fit, and yet it received other text, or lacks what a new test needs."""
+        stale = {each.record.id: each.record.stale for each in series.trials}
+        return any(
+            not stale[r.run]
+            or (r.cause == EvidenceCause.NOT_KEPT and scope_of(r.check) not in stale[r.run])
+            for r in self.due
+            if r.run in stale
+        )
 
     def results_of(self, series: Series) -> list[Result]:
         ids = {each.record.id for each in series.trials}

@@ -15,7 +15,8 @@ from skillverdict.model.trajectory import Trajectory
 from skillverdict.pipeline.trials import interpret
 from skillverdict.record import store
 from skillverdict.record.compacting import abridged, compacted, shared_texts
-from skillverdict.record.job import Job, Need
+from skillverdict.record.job import Job
+from skillverdict.record.needs import Need
 from skillverdict.record.plan import Plan
 from skillverdict.record.reading import OutputReader, Read
 from skillverdict.record.runner import MadeRun
