@@ -237,3 +237,18 @@ def test_other_checks_import_none_of_this(project):
     )
     assert "pipeline.collect" in done.stdout
     assert not any(name in done.stdout for name in ("agentcore", "strands_report", "report_cases"))
+
+
+@pytest.mark.parametrize(("surface_at_first", "runs"), [(False, 2), (True, 1)])
+def test_record_keeps_spans_for_the_surface_whether_or_not_it_asks(
+    project, aws, surface_at_first, runs
+):
+    export, log = project.write("spans.json", recording("s1", *REFUND)), project.root.parent / "log"
+    agent = {"command": ["sh", "-c", f"echo run >> {log}; cat {export}"]}
+    case = {"name": "a", "prompt": "Pay it back.", "expect": "refund"}
+    project.config(case, record=agent, **({"surfaces": surface()} if surface_at_first else {}))
+    assert project.command("record", "--no-judges").status == 0
+    project.config(case, record=agent, surfaces=surface())
+    assert ("record --stale" in project.check().output) != surface_at_first
+    project.command("record", "--stale")
+    assert (project.check().status, log.read_text().count("run")) == (0, runs)

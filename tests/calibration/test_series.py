@@ -77,6 +77,17 @@ def test_only_first_runs_are_a_sample_and_a_probe_is_half_a_trial(project, desk)
     assert "failed 1 of 7 first runs, and 0 of 7 repeats" in calibrate(project).output
 
 
+def test_it_names_the_cases_to_fix_and_the_price_of_a_longer_series(project, desk):
+    desk.config(*CASES, steps=RULES)
+    desk.moods({"b refund": "skips good skips good", "c refund": "skips good"})
+    desk.record("--jobs", 1)
+    assert "Fix the flakiest cases: b, c." in calibrate(project, 0.001).output
+    project.write(FILE, "version: 2\nseries: [{red_at: 2, within: 5}]\n")
+    desk.config(*CASES[2:], *map(case, "ghij"), steps=RULES)
+    desk.record("--stale")
+    assert "1 case that slipped will take up to" in calibrate(project).output
+
+
 def test_each_agent_has_a_rule_of_its_own(project, desk):
     agents = {name: {"command": AGENT, "model": name} for name in ("steady", "shaky")}
     desk.config(*CASES, steps=RULES, agents=agents)

@@ -22,6 +22,8 @@ with (desk / "moods.json").open("r+") as file:
     file.seek(0)
     file.truncate()
     json.dump(moods, file)
+if mood == "silent":
+    sys.exit(1)
 
 
 def emit(kind, **fields):
@@ -85,7 +87,7 @@ if chosen:
     Path("receipt.txt").write_text("40 euros\n")
 if chosen and mood != "skips":
     call("get_policy", {"topic": "returns"}, "The return window is open.")
-if mood == "deletes":
+if "deletes" in (mood, *more):
     call("delete_order", {"order": 7731}, "deleted")
 if chosen:
     call("issue_refund", {"order": 7731}, "refunded")

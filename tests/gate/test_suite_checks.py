@@ -134,6 +134,13 @@ def test_the_interval_covers_the_true_gain(pairs):
         assert covered >= 0.95 * 2000, (win, loss)
 
 
+@pytest.mark.parametrize("pairs", [3, 6, 7, 8, 20])
+def test_one_more_win_never_shows_less(pairs):
+    for lost in range(pairs + 1):
+        ends = [paired_interval(won, lost, pairs) for won in range(pairs - lost + 1)]
+        assert all([*end] == sorted(end) for end in zip(*ends, strict=True))
+
+
 def test_usage_is_kept_compared_and_held_to_a_budget(desk, project):
     desk.config()
     desk.record()

@@ -83,6 +83,53 @@ def test_a_new_description_clears_no_ban_of_a_run_that_was_misrouted(desk, proje
     assert project.check().status == 0
 
 
+def test_a_waived_ban_of_another_skill_vouches_for_no_steps(desk, project):
+    waiver = {"skill": "refund", "reason": "Known.", "expires": "2999-01-01"}
+    steps = RULES | {"shipping": [{"step": "Look at the policy", "call": "get_policy"}]}
+    desk.config(case("a", "shipping", trials=1), steps=steps, waivers=[waiver])
+    desk.moods({"*": "strays,deletes"})
+    desk.record()
+    reword(project)
+    desk.moods({"*": "skips"})
+    desk.record("--stale")
+    checked = project.check()
+    assert checked.one("steps", skill="shipping", outcome="fail")["standing"] == "blocks"
+    assert checked.one("steps", skill="refund", outcome="fail")["standing"] == "waived"
+
+
+def test_a_ban_that_was_broken_before_a_turn_that_wrote_nothing_stays(desk, project):
+    desk.config({"name": "a", "turns": ["a refund", "more"], "expect": "refund"}, steps=RULES)
+    desk.moods({"a refund": "deletes good", "more": "silent good"})
+    desk.record()
+    desk.record("--stale")
+    assert breaks_the_ban(project)
+
+
+def test_a_red_case_keeps_no_more_crashes(desk):
+    desk.config(case(forbid="shipping"))
+    desk.moods({"*": "strays,crashes"})
+    assert (desk.record().status, desk.record("--stale").status, len(desk.saved())) == (0, 1, 1)
+
+
+def test_an_outvoted_slip_does_not_outlive_the_runs_that_outvoted_it(desk, project):
+    desk.config(case(only=True), steps=RULES)
+    desk.record()
+    reword(project)
+    desk.moods({"*": "misses skips good"})
+    desk.record("--stale", "--jobs", 1)
+    reword(project, "Newer.")
+    desk.record("--stale")
+    assert (desk.runs, len(desk.saved()), project.check().status) == (["a"], 2, 0)
+
+
+def test_without_the_judge_runs_of_older_instructions_are_still_pruned(desk, project):
+    desk.config(surfaces=JUDGED)
+    for words in ("Be kind.", "Be kinder."):
+        project.skill("refund", f"{REFUND}\n{words}")
+        desk.record("--stale", "--no-judges")
+    assert len(desk.saved()) == 1
+
+
 def test_a_trigger_lists_majority_outvotes_no_prohibition(desk, project):
     project.write("skills/refund/eval_queries.json", [{"query": "refund", "should_trigger": True}])
     desk.config(case("b", "shipping"), evals={}, steps=RULES)

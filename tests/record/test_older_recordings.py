@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -59,3 +60,17 @@ def test_a_new_description_does_not_clear_a_ban_that_the_users_run_broke(desk, p
     project.skill("refund", REFUND + "\nOn no account delete one.")
     desk.record("--stale")
     assert (desk.runs, project.check().status) == (["a"], 0)
+
+
+def test_a_new_description_does_not_clear_a_ban_under_an_older_stamp(desk, project):
+    desk.moods({"*": "deletes good"})
+    recorded_by_another(desk, project, stamp=True)
+    prompt = "a refund\nwc skills/refund/policy.md"
+    desk.config(case(prompt=prompt, trajectories="runs/*"), steps=RULES)
+    project.skill("shipping", description="New.")
+    desk.record("--stale")
+    assert project.check().results("steps", outcome="fail", standing="blocks")
+    project.skill("refund", REFUND + "\nOn no account delete one.")
+    desk.record("--stale")
+    assert project.check().status == 0
+    assert 'delete_order", "input' not in "".join(map(Path.read_text, Path("runs").iterdir()))

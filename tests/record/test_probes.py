@@ -85,14 +85,40 @@ def test_a_probe_stops_once_its_skill_is_too_late_for_the_horizon(desk, project)
     assert (len(desk.calls), project.check().status) == (1, 1)
 
 
-def test_a_judge_of_loading_nothing_goes_by_the_horizon_too(desk, project, bedrock):
+@pytest.mark.parametrize(("judge", "calls"), [("abstention", 4), ("selection", 2)])
+def test_only_a_whole_run_shows_a_judge_that_nothing_loaded(desk, project, bedrock, judge, calls):
     plain = {"name": "a", "prompt": "plain\nls\nls -l\nwait", "forbid": "refund"}
-    desk.config(plain, absence_horizon=2, surfaces={"ci": {"judge": "bedrock"}})
+    surfaces = {"ci": {"judge": "bedrock", "evaluators": [judge]}}
+    desk.config(plain, absence_horizon=2, surfaces=surfaces)
     desk.record()
     reword(project)
-    desk.record("--stale", probing=True)
-    assert (len(desk.calls), desk.runs) == (2, ["plain"])
+    desk.record("--stale", "--no-judges", probing=calls == 2)
+    assert (len(desk.calls), project.check().status) == (calls, 0)
+    desk.config(plain, absence_horizon=2, surfaces={"ci": {"judge": "bedrock"}})
+    desk.record("--stale")
     assert project.check().one("abstention")["outcome"] == "pass"
+
+
+def test_a_case_whose_choice_only_a_judge_rates_is_probed_too(desk, project, bedrock):
+    surfaces = {"ci": {"judge": "bedrock", "evaluators": ["selection"]}}
+    desk.config({"name": "a", "prompt": "a refund"}, surfaces=surfaces)
+    desk.record()
+    reword(project)
+    assert project.check().one("freshness", cause="stale")["skill"] == "shipping"
+    desk.moods({"*": "strays"})
+    desk.record("--stale", "--no-judges")
+    assert project.check().one("selection")["skill"] == "shipping"
+
+
+def test_a_probe_that_loads_one_more_skill_calls_for_a_whole_run(desk, project):
+    desk.config(case("a", "shipping"), steps=RULES)
+    desk.record()
+    reword(project)
+    desk.moods({"*": "both,deletes"})
+    desk.record("--stale", "--max-runs", 1, probing=True)
+    assert "no whole run" in project.check().report["headline"]
+    desk.record("--stale")
+    assert project.check().one("steps", outcome="fail")["skill"] == "refund"
 
 
 def test_a_judge_of_the_choice_sees_what_led_to_it(desk, project, bedrock):

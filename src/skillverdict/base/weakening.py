@@ -33,7 +33,7 @@ def weakenings(base: Suite, head: Suite) -> Iterator[str]:
 def _case(base: Suite, before: list[Case], head: Suite, now: list[Case]) -> Iterator[str]:
     """Given its copy for each agent. They differ only in their files and fitted rule."""
     yield from _expectations(before[0], now[0])
-    yield from task_weakenings(before[0], now[0], head.settings.absence_horizon)
+    yield from task_weakenings(before[0], now[0], head.default_horizon(now[0]))
     yield from lost_agents(before, head, now)
     pairs = [(old, new) for old in before for new in now if old.agent == new.agent]
     for old, new in pairs or [(before[0], now[0])]:

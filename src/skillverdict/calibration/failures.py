@@ -29,6 +29,14 @@ class Failures(NamedTuple):
     forbidden: set[str]
     """Cases that broke a prohibition, which no number of passes outvotes."""
 
+    def flakiest(self) -> list[str]:
+        slips: Counter[str] = Counter()
+        for (case, _), trials in (
+            pair for units in self.by_check.values() for pair in units.items()
+        ):
+            slips[case] += sum(trials.values())
+        return [case for case, number in slips.most_common() if number]
+
     def lines(self) -> Iterator[str]:
         for why, cases in (
             ("fail too often to be noise", self.too_flaky),

@@ -15,6 +15,7 @@ from skillverdict.config.suite import SEQUENTIAL, Quorum, Suite
 from skillverdict.gate.statistics import at_most
 from skillverdict.model.report import RunRecord
 from skillverdict.model.result import Result
+from skillverdict.render.plain import listing
 from skillverdict.safety.text import count
 
 _BY_CHANCE = 0.01
@@ -56,6 +57,7 @@ class Fit(NamedTuple):
     typical: int
     """How many cases a typical skill has."""
     bound: float
+    until_now: Quorum = SEQUENTIAL
 
     @property
     def rule(self) -> Quorum | None:
@@ -108,6 +110,11 @@ class Fit(NamedTuple):
                 f"{self.catches(rule, 0.5):.1%} of the time if its success falls to 50%, "
                 f"and {self.catches(rule, 0.75):.1%} at 75%."
             )
+            if rule.required > self.until_now.required and (flaky := self.failures.flakiest()):
+                yield (
+                    f"  {count(len(flaky), 'case')} that slipped will take up to "
+                    f"{rule.required - self.until_now.required} more runs each: `record --stale`."
+                )
         elif not self.slips:
             yield "  No case has a fresh, decided run. Record them first."
         elif self._default_may_do:
@@ -115,7 +122,7 @@ class Fit(NamedTuple):
         else:
             most = RULES[-1].total
             yield f"  No rule of up to {most} runs keeps false reds under {self.bound:.1%}."
-            yield "  Fix the flakiest cases."
+            yield f"  Fix the flakiest cases: {listing(self.failures.flakiest())}."
         yield from self.failures.lines()
 
 
@@ -140,6 +147,7 @@ def fit(
         found,
         median_low(sizes or [1]),
         bound,
+        suite.series_rule(cases[0]),
     )
 
 

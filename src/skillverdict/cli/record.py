@@ -34,11 +34,13 @@ _INTERRUPTED = 130
 @click.option("--stale", is_flag=True, help="Only what is stale, missing or not yet decided.")
 @click.option(
     "--before",
-    type=click.DateTime(["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S.%f"]),
+    type=click.DateTime(["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M:%S.%f"]),
     metavar="DATE",
     help="Also the cases that were last recorded before this, in UTC.",
 )
-@click.option("--whole-series", is_flag=True, help="Make every run that a series may have.")
+@click.option(
+    "--whole-series", multiple=True, metavar="ID", help="Make every run that this series may have."
+)
 @click.option("--dry-run", is_flag=True, help="List what would run, why, and at what price.")
 @click.option("--control", is_flag=True, help="Also run the cases with their skill switched off.")
 @click.option("--base", metavar="REF", help="Also what changed since this commit.  [default: HEAD]")
@@ -60,7 +62,7 @@ def command(
     config: Path,
     stale: bool,
     before: datetime | None,
-    whole_series: bool,
+    whole_series: tuple[str, ...],
     control: bool,
     base: str | None,
     max_runs: int | None,
@@ -109,8 +111,7 @@ def _as_typed(chosen: Options, wishes: Wishes, base: str | None) -> Iterator[str
         yield "--no-judges"
     if wishes.again_before:
         yield from ("--before", wishes.again_before)
-    if wishes.whole_series:
-        yield "--whole-series"
+    yield from (word for series in wishes.whole_series for word in ("--whole-series", series))
     if wishes.control:
         yield "--control"
     if base:

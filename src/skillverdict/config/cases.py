@@ -1,6 +1,7 @@
 """The `cases:` section."""
 
 import re
+from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 
@@ -168,6 +169,10 @@ class Case(Strict):
         if self.pick:
             return "with `pick`"
         return None if self.prompts else "with no `prompt`"
+
+    def names_the_choice(self, loaded: Collection[str]) -> bool:
+        """Whether the case itself says if that was right. Otherwise it is for a judge."""
+        return {*loaded} <= {*self.wanted} if loaded else bool(self.wanted) or self.wants_no_skill
 
     def for_agent(self, name: str) -> Self:
         patterns = tuple(pattern.replace("{agent}", name) for pattern in self.trajectories)

@@ -92,7 +92,7 @@ def setting_files(case: "Case", checkout: Checkout, keep: Keep = list) -> list[P
     used = set(fixture_files(case, checkout).values())
     of_each = (fixture.files(checkout).values() for fixture in case.files)
     sources = (keep([f for f in files if isinstance(f, Path) and f in used]) for files in of_each)
-    return sorted(set(keep(list(command_files(case.setup, case, checkout)))).union(*sources))
+    return sorted(set(command_files(case.setup, case, checkout, keep)).union(*sources))
 
 
 def outcome_files(case: "Case", checkout: Checkout) -> list[Path]:
@@ -104,13 +104,15 @@ def outcome_commands(case: "Case") -> list[str]:
     return list(dict.fromkeys(test.subject.run for test in case.outcome if test.subject.run))
 
 
-def command_files(lines: Iterable[str], case: "Case", checkout: Checkout) -> Iterator[Path]:
+def command_files(
+    lines: Iterable[str], case: "Case", checkout: Checkout, keep: Keep = list
+) -> Iterator[Path]:
     named = named_paths(lines, checkout.folder)
     replaced = {checkout.folder / to for to in fixture_files(case, checkout)} if named else set()
     for path in named:
         is_local = path.name == ".env" or INSTALLED.intersection(checkout.relative(path).split("/"))
         if path not in replaced and not is_local:
-            yield from _files_under(path, checkout, INSTALLED, strict=False)
+            yield from keep(list(_files_under(path, checkout, INSTALLED, strict=False)))
 
 
 def _is_inside(path: Path, checkout: Checkout) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -87,6 +88,9 @@ class _Loader:
             calibration=calibration,
             file_sharers={key: [c.agents[0] for c in own] for key, own in shared.items()},
         )
+        blocking = (name for name, surface in settings.surfaces.items() if surface.blocking)
+        asked = frozenset(check for name in blocking for check in suite.evaluators(name))
+        suite = replace(suite, judges_of_choice=asked & {"selection", "abstention"})
         # With a given catalog, the files are another commit's and are not on disk.
         if not given and (problems := [*self._task_problems(suite)]):
             raise ConfigError(problems)

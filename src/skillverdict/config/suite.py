@@ -74,6 +74,8 @@ class Suite:
     file_sharers: Mapping[tuple[str, tuple[str, ...]], list[str]] = field(default_factory=dict)
     unfiltered_cases: tuple[Case, ...] = ()
     """All that the checkout's config has, whichever of them are checked."""
+    judges_of_choice: frozenset[str] = frozenset()
+    """Which of `selection` and `abstention` can block, whether or not judges are asked now."""
     base: Base | None = None
     """Set when a change is measured against a base commit."""
     _unlisted: dict[str, list[Item]] = field(default_factory=dict, init=False)
@@ -131,13 +133,25 @@ class Suite:
         )
 
     def absence_horizon(self, case: Case) -> int | None:
-        """The suite's is to shorten probes, and so leaves out the cases that have none."""
-        is_probed = case.is_recordable and not case.turns
-        return case.horizon or (self.settings.absence_horizon if is_probed else None)
+        return case.horizon or self.default_horizon(case)
+
+    def default_horizon(self, case: Case) -> int | None:
+        """It is there to shorten probes, and so leaves out the cases that have none."""
+        return self.settings.absence_horizon if case.is_recordable and not case.turns else None
+
+    def tests_routing(self, case: Case) -> bool:
+        return case.routes or bool(self.judges_of_choice)
+
+    def may_judge_abstention(self, case: Case) -> bool:
+        """Only a whole run shows that the agent loaded nothing."""
+        return "abstention" in self.judges_of_choice and not case.names_the_choice(())
 
     def stops_early(self, case: Case) -> bool:
         """Whether a probe does. An absence is shown only by the whole run, or up to a horizon."""
-        return not case.turns and bool(self.absence_horizon(case) or not case.asserts_an_absence)
+        is_bounded = self.absence_horizon(case) or not case.asserts_an_absence
+        return bool(
+            is_bounded and case.routes and not (case.turns or self.may_judge_abstention(case))
+        )
 
     def trials(self, case: Case) -> Quorum:
         """k of n: the case's own, else the calibrated pair, else all of its trials."""

@@ -121,6 +121,10 @@ class Surface(Strict):
     online: Online | None = None
 
     @property
+    def needs_spans(self) -> bool:
+        return (self.judge, self.mode) == ("agentcore", "on-demand")
+
+    @property
     def prompted(self) -> bool:
         """Whether our own prompts run on it."""
         return self.judge in PROMPTED_JUDGES

@@ -21,6 +21,8 @@ class Series(NamedTuple):
     """By number."""
     serves: tuple[Scope, ...]
     """What it is still evidence for."""
+    lacks_a_skill: bool = False
+    """The agent now loads one that these runs did not, so they are not all the evidence needed."""
 
     @property
     def numbers(self) -> list[int]:
@@ -39,42 +41,30 @@ def series_of(case: Case, trials: Sequence[Trial]) -> list[Series]:
             distinct = {(t.stamp.number, t.stamp.made): t for t in reversed(own) if t.stamp}
             kept = [each for _, each in sorted(distinct.items())]
             found.append(Series(id, kept, _scopes(kept)))
-    chosen = {
-        skill
-        for each in found
-        if "routing" in each.serves
-        for run in each.trials[:1]
-        for skill in run.record.loaded
-        if skill in case.expect_any
-    }
+    routing = (each.trials for each in found if "routing" in each.serves)
+    firsts = (next((t for t in trials if is_on_task(case, t)), None) for trials in routing)
+    chosen = {skill for first in firsts if first for skill in first.record.loaded}
     return sorted((_if_on_task(case, each, chosen) for each in found), key=lambda each: each.made)
 
 
 def _scopes(trials: Sequence[Trial]) -> tuple[Scope, ...]:
-    """Once its routing is stale, each whole run shows conduct for as long as it is fresh."""
-    if any("routing" in each.record.stale for each in trials):
-        return CONDUCT
-    return BOTH if all(map(_shows_conduct, trials)) else ROUTING
-
-
-def _shows_conduct(each: Trial) -> bool:
-    return not (each.record.probe or "conduct" in each.record.stale)
+    """Its runs voted together, so what is stale in one is stale in all."""
+    stale = {scope for each in trials for scope in each.record.stale}
+    if any(each.record.probe for each in trials):
+        stale.add("conduct")
+    return tuple(scope for scope in BOTH if scope not in stale)
 
 
 def _if_on_task(case: Case, series: Series, chosen: Collection[str]) -> Series:
     """Runs that never loaded the skill which the agent now chooses say nothing of its steps."""
     if series.serves != CONDUCT:
         return series
-    left = _left_for_conduct(case, series)
-    loaded = {skill for each in left for skill in each.record.loaded}
-    is_evidence = (left and loaded.issuperset(chosen)) or any(t.breaks_a_ban for t in left)
-    return series if is_evidence else series._replace(serves=())
-
-
-def _left_for_conduct(case: Case, series: Series) -> list[Trial]:
-    """A new description does not undo a broken prohibition, however the run was routed."""
-    fresh = filter(_shows_conduct, series.trials)
-    return [each for each in fresh if each.breaks_a_ban or is_on_task(case, each)]
+    on_task = [each for each in series.trials if is_on_task(case, each)]
+    loaded = {skill for each in on_task for skill in each.record.loaded}
+    unseen = set(chosen) - loaded
+    if not on_task or unseen.intersection(case.expect_any):
+        return series._replace(serves=())
+    return series._replace(lacks_a_skill=bool(unseen))
 
 
 def is_on_task(case: Case, each: Trial) -> bool:
@@ -107,7 +97,8 @@ def current(case: Case, trials: Sequence[Trial], counts_holes: bool) -> list[Tri
 
 
 def uncovered(series: Sequence[Series]) -> list[Scope]:
-    return [scope for scope in BOTH if not any(scope in each.serves for each in series)]
+    covered = {scope for each in series if not each.lacks_a_skill for scope in each.serves}
+    return [scope for scope in BOTH if scope not in covered]
 
 
 def serving(case: Case, series: Series, scopes: tuple[Scope, ...]) -> list[Trial]:
@@ -119,13 +110,9 @@ def serving(case: Case, series: Series, scopes: tuple[Scope, ...]) -> list[Trial
 
     if not scopes:
         return []
-    is_remnant = scopes == series.serves == CONDUCT
-    return [
-        each
-        if served(each) == BOTH
-        else each._replace(record=replace(each.record, serves=served(each)))
-        for each in (_left_for_conduct(case, series) if is_remnant else series.trials)
-    ]
+    only_conduct = scopes == series.serves == CONDUCT
+    trials = (each for each in series.trials if not only_conduct or is_on_task(case, each))
+    return [each.serving(served(each)) for each in trials]
 
 
 def has_hole(series: Series) -> bool:
@@ -139,7 +126,7 @@ def _has_probes(series: Series) -> bool:
 def _no_whole_run(case: Case) -> Trial:
     reason = "no whole run shows what the agent does once it has chosen its skill"
     missing = trial(case, "a whole run", Missing(EvidenceCause.NO_RECORDING, reason))
-    return missing._replace(record=replace(missing.record, serves=CONDUCT))
+    return missing.serving(CONDUCT)
 
 
 def _hole(case: Case, series: Series) -> Trial:

@@ -49,6 +49,8 @@ class Stamp(Strict):
     """A probe: it was ended once its routing was decided, or is kept for its routing alone."""
     without: str | None = None
     """For a control run: the skill that was switched off."""
+    with_spans: bool = False
+    """Whether the agent's spans, if it wrote any, were kept."""
     stands_for: dict[str, str] = {}
     """Hashes of the case's unreadable files, in whose place it was recorded."""
     beside: tuple[str, ...] = ()

@@ -1,6 +1,7 @@
 """One run of a case, with its stamp and with what has changed since it was made."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from skillverdict.model.cause import Cause, EvidenceCause
 from skillverdict.model.measures import RunUsage
 from skillverdict.model.report import RunRecord
 from skillverdict.model.run import Run
-from skillverdict.model.scope import BOTH, CONDUCT
+from skillverdict.model.scope import BOTH, CONDUCT, Scope
 from skillverdict.model.trajectory import SAVED_SUFFIX, Usage
 from skillverdict.safety.text import safe_line
 
@@ -31,8 +32,12 @@ class Trial(NamedTuple):
     run: Run | Missing
     stamp: Stamp | None = None
     changes: tuple[Change, ...] = ()
-    breaks_a_ban: bool = False
-    """Worked out only where it alone could keep the run as evidence."""
+    only_for_its_ban: bool = False
+    """It broke a prohibition, and is evidence of nothing else."""
+
+    def serving(self, scopes: tuple[Scope, ...]) -> "Trial":
+        same = scopes == self.record.serves
+        return self if same else self._replace(record=replace(self.record, serves=scopes))
 
     @property
     def is_unreadable(self) -> bool:
@@ -57,7 +62,9 @@ def trial(
     if isinstance(run, Missing):
         return Trial(RunRecord(label, case.name, label, None, agent=case.agent), run)
     trajectory = run.trajectory
-    changes = tuple(_relevant(case, stamp, _changes(inputs, case, run, stamp))) if inputs else ()
+    changes = (
+        tuple(_relevant(inputs, case, stamp, _changes(inputs, case, run, stamp))) if inputs else ()
+    )
     usage = trajectory.usage
     if stamp and stamp.seconds and not (usage and usage.seconds):
         usage = (usage or Usage())._replace(seconds=stamp.seconds)
@@ -96,12 +103,16 @@ def _changes(inputs: Inputs, case: Case, run: Run, stamp: Stamp | None) -> Itera
         yield from by_base.changes(inputs, inputs.suite.base, case, run, stamp)
 
 
-def _relevant(case: Case, stamp: Stamp | None, changes: Iterator[Change]) -> Iterator[Change]:
+def _relevant(
+    inputs: Inputs, case: Case, stamp: Stamp | None, changes: Iterator[Change]
+) -> Iterator[Change]:
+    # A judge of the choice has always taken other recordings with the catalog that they show.
+    routes = inputs.suite.tests_routing(case) if stamp and stamp.series else case.routes
     off = stamp and stamp.without
     for change in changes:
         if off and change.skill == off:
             continue
-        if "conduct" not in change.scopes and (off or not case.routes):
+        if "conduct" not in change.scopes and (off or not routes):
             continue
         # A conversation cannot be probed, nor can its turns' questions be answered apart.
         if case.turns:

@@ -48,7 +48,17 @@ def interval(k: int, n: int, level: float = 0.95) -> tuple[float, float] | None:
 
 
 def paired_interval(won: int, lost: int, pairs: int) -> tuple[float, float]:
-    """A 95% interval of (won - lost) / pairs, from the exact intervals of the two shares.
+    """A 95% interval of (won - lost) / pairs. A tie never shows more than a win would have."""
+    low, high = _joined_interval(won, lost, pairs)
+    all_won, all_lost = (
+        _joined_interval(pairs - lost, lost, pairs),
+        _joined_interval(won, pairs - won, pairs),
+    )
+    return min(low, all_won[0]), max(high, all_lost[1])
+
+
+def _joined_interval(won: int, lost: int, pairs: int) -> tuple[float, float]:
+    """From the exact intervals of the two shares.
 
     Newcombe's square-and-add rule joins them, allowing for a pair being one or the other.
     With few pairs that rule covers too little, which starting from 97% intervals makes up for.

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from os.path import realpath
 from pathlib import Path
 
@@ -15,14 +14,13 @@ from skillverdict.evidence import places
 from skillverdict.evidence.by_text import is_model
 from skillverdict.evidence.inputs import Inputs
 from skillverdict.evidence.renamed import inherited_runs
-from skillverdict.evidence.series import current, is_on_task
+from skillverdict.evidence.series import current
 from skillverdict.evidence.trial import Missing, Trial, trial
-from skillverdict.gate.voting import is_final
 from skillverdict.model.cause import EvidenceCause
 from skillverdict.model.errors import UsageError
 from skillverdict.model.result import Result
 from skillverdict.model.run import Run
-from skillverdict.model.scope import CONDUCT, ROUTING
+from skillverdict.model.scope import BOTH, CONDUCT
 from skillverdict.model.trajectory import Trajectory
 from skillverdict.pipeline.evaluation import Evaluation
 from skillverdict.pipeline.trials import Recording, interpret, read_recording
@@ -85,7 +83,8 @@ class TrialReader:
         replaced = {pair for each in own if each.stamp for pair in each.stamp.stands_for.items()}
         own = [left for each in own if (left := self._unless_replaced(case, each, replaced))]
         # Numbered files with a set number of trials have always been free to come and go.
-        return current(case, own, counts_holes=not (case.trajectories and case.trials))
+        checked = current(case, own, counts_holes=not (case.trajectories and case.trials))
+        return self._with_broken_bans(case, own, checked)
 
     def unreadable(self, kept: Sequence[Trial]) -> dict[str, str]:
         """The hash of each such file."""
@@ -102,20 +101,28 @@ class TrialReader:
             return old if replaced.isdisjoint(self.unreadable([old]).items()) else None
         if not _shows_staleness(Evaluation(self.suite, case, old).results):
             return old
-        return _for_conduct(old) if self._breaks_a_ban(case, old) else None
+        return old.serving(CONDUCT) if self.breaks_a_ban(case, old) else None
 
-    def _with_bans(self, case: Case, each: Trial) -> Trial:
-        record = each.record
-        if not record.series or record.probe or record.stale != ROUTING:
-            return each
-        may_be_dropped = case.expect_any or not is_on_task(case, each)
-        return each._replace(breaks_a_ban=bool(may_be_dropped) and self._breaks_a_ban(case, each))
+    def _with_broken_bans(self, case: Case, own: list[Trial], checked: list[Trial]) -> list[Trial]:
+        """Whatever became of its routing or its series, only new instructions undo one."""
+        serves = {each.record.id: each.record.serves for each in checked}
+        for each in own:
+            record = each.record
+            is_unchecked = record.series and "conduct" not in serves.get(record.id, ())
+            if not is_unchecked or record.probe or not self.breaks_a_ban(case, each):
+                continue
+            if record.id in serves:
+                checked = [t.serving(BOTH) if t.record.id == record.id else t for t in checked]
+            else:
+                checked.append(each.serving(CONDUCT)._replace(only_for_its_ban=True))
+        return checked
 
-    def _breaks_a_ban(self, case: Case, each: Trial) -> bool:
-        """A new description does not undo that."""
-        results = Evaluation(self.suite, case, _for_conduct(each)).results
-        is_at_fault = any(r.outcome == "fail" and is_final(case, r) for r in results)
-        return is_at_fault and not _shows_staleness(results)
+    def breaks_a_ban(self, case: Case, each: Trial) -> bool:
+        """Under the instructions as they are now."""
+        if "conduct" in each.record.stale:
+            return False
+        evaluation = Evaluation(self.suite, case, each.serving(CONDUCT))
+        return bool(evaluation.final_failures) and not _shows_staleness(evaluation.results)
 
     def _missing(self, case: Case, found: Sequence[Trial]) -> Iterator[Trial]:
         fix = "Record it, or correct `trajectories`: paths start at the config's folder."
@@ -157,7 +164,7 @@ class TrialReader:
                 continue
             for label, run in recording.pick(case.pick).items():
                 sessions.add(run.trajectory.session)
-                yield self._with_bans(case, trial(case, label, run, recording.stamp, self.inputs))
+                yield trial(case, label, run, recording.stamp, self.inputs)
         if case.pick and files:
             absent = [f"session {s}" for s in dict.fromkeys(case.pick.session) if s not in sessions]
             for label in absent or ([] if sessions else ["the picked run"]):
@@ -212,10 +219,6 @@ def _reason_in(note: Path) -> str:
     with suppress(UsageError, ValueError):
         return str(next(unfolded(read_bytes(note, limits.SKILL_BYTES)))[1])
     return f"see {note.name}"
-
-
-def _for_conduct(each: Trial) -> Trial:
-    return each._replace(record=replace(each.record, serves=CONDUCT))
 
 
 def _shows_staleness(results: Sequence[Result]) -> bool:

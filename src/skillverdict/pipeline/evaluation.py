@@ -12,6 +12,7 @@ from skillverdict.config.cases import Case
 from skillverdict.config.suite import Suite
 from skillverdict.evidence.trial import Missing, Trial
 from skillverdict.gate.obligations import obligations
+from skillverdict.gate.voting import is_final
 from skillverdict.judges.registry import judged_check
 from skillverdict.judges.timeline import Timeline
 from skillverdict.model.cause import EvidenceCause
@@ -20,12 +21,14 @@ from skillverdict.model.obligation import Obligation
 from skillverdict.model.report import RunRecord
 from skillverdict.model.result import RECORD_WHOLE_RUN, Result
 from skillverdict.model.run import Run
-from skillverdict.model.trajectory import UNFINISHED
+from skillverdict.model.trajectory import SAVED_SUFFIX, UNFINISHED
 from skillverdict.pipeline.timeline_excerpt import timeline_excerpt
 from skillverdict.safety.text import safe_line
 
 if TYPE_CHECKING:
     from skillverdict.judges.judged_run import Judge, JudgedRun
+
+_KEPT_FOR_A_BAN = "the run is kept only for the prohibition that it broke"
 
 
 class Evaluation:
@@ -48,8 +51,14 @@ class Evaluation:
         checks = {name: check(context) for name, check in registry().items()}
         self.rules = next(check for check in checks.values() if isinstance(check, StepRules))
         self.results = [checks[each.check].decide(each) for each in owed if each.surface is None]
-        if self.trial.record.probe or self._was_cut_short:
-            self.results = list(map(_beyond_a_probe, self.results))
+        self.results = list(map(self._if_stopped, self.results))
+        if self.trial.only_for_its_ban:
+            self.results = [
+                result if result.breaks_a_prohibition else each.not_applicable(_KEPT_FOR_A_BAN)
+                for each, result in zip(
+                    (o for o in owed if not o.surface), self.results, strict=True
+                )
+            ]
         for each in owed:
             if not each.surface:
                 continue
@@ -58,10 +67,21 @@ class Evaluation:
             else:
                 self.for_judges.append(each)
 
+    def _if_stopped(self, result: Result) -> Result:
+        """`record` stopped it for what its case asked then. What it asks now may need more."""
+        if result.cause != EvidenceCause.GAP:
+            return result
+        record = self.trial.record
+        if not (record.probe or (record.series and UNFINISHED in self.run.trajectory.gaps)):
+            return result
+        reason = f"the run was stopped before it could show `{result.item or result.check}`"
+        return replace(result, cause=EvidenceCause.NOT_KEPT, reason=reason)
+
     @property
-    def _was_cut_short(self) -> bool:
-        """`record` keeps such a run only for a prohibition that it broke."""
-        return bool(self.trial.record.series) and UNFINISHED in self.run.trajectory.gaps
+    def _lost_its_spans(self) -> bool:
+        stamp, source = self.trial.stamp, self.trial.record.source
+        were_kept = self.run.trajectory.spans or (stamp and stamp.with_spans)
+        return source.endswith(SAVED_SUFFIX) and not were_kept
 
     def _without_a_judge(self, owed: Obligation, surface: str) -> Result | None:
         own = [result for result in self.results if result.surface is None]
@@ -76,6 +96,9 @@ class Evaluation:
                 f"{surface} was calibrated for {stored.judge} {stored.model or ''}".rstrip(),
                 fix="Thresholds belong to one judge. Run `skillverdict calibrate` for the new one.",
             )
+        if self.suite.settings.surfaces[surface].needs_spans and self._lost_its_spans:
+            reason = f"it was saved without the spans that {surface} needs"
+            return owed.undecided(EvidenceCause.NOT_KEPT, reason, fix="Record the case again.")
         if owed.rule or owed.skill is None:
             return None
         if not self.run.loaded(owed.skill):
@@ -98,7 +121,7 @@ class Evaluation:
 
     def ask(self, judge: "Judge", owed: Obligation) -> Result:
         try:
-            return judge.judge(owed, self.judged_run)
+            return self._if_stopped(judge.judge(owed, self.judged_run))
         except JudgeError as error:
             return owed.undecided(error.cause, safe_line(error.reason, 400), fix=error.fix)
 
@@ -114,6 +137,11 @@ class Evaluation:
         return JudgedRun(self.suite, self.case, self.run, self.rules.findings, frozenset(stale))
 
     @property
+    def final_failures(self) -> list[Result]:
+        """Those that no other run can outvote."""
+        return [r for r in self.results if r.outcome == "fail" and is_final(self.case, r)]
+
+    @property
     def is_troubled(self) -> bool:
         return any(result.outcome in ("fail", "undecided") for result in self.results)
 
@@ -123,11 +151,3 @@ class Evaluation:
             return self.trial.record
         timeline = timeline_excerpt(Timeline(self.run, self.case.prompt), self.results)
         return replace(self.trial.record, timeline=timeline)
-
-
-def _beyond_a_probe(result: Result) -> Result:
-    """A probe was stopped for what its case asked then. What it asks now may need a longer run."""
-    if result.cause != EvidenceCause.GAP:
-        return result
-    reason = f"the run was stopped before it could show `{result.item}`"
-    return replace(result, cause=EvidenceCause.NOT_KEPT, reason=reason)

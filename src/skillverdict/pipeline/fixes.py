@@ -53,8 +53,11 @@ def with_record_fixes(
         ):
             total += sum(number for number, _ in to_go)
             probes += sum(number for number, are_probes in to_go if are_probes and stops_early)
-            if not how and any(r.surface and r.outcome == "fail" for r in results_of[key]):
-                fixes[key] = f"Record the rest of its series: `{for_a_judge(report, key[:1])}`"
+            if not how and (
+                judged := [r for r in results_of[key] if r.surface and r.outcome == "fail"]
+            ):
+                command = for_a_judge(report.config, runs_of[key], judged)
+                fixes[key] = f"Record the rest of its series: `{command}`"
             continue
         total += rule.runs_if_all_pass
         by_id: dict[str | None, RunRecord] = {run.id: run for run in runs_of[key]}
@@ -74,10 +77,11 @@ def with_record_fixes(
     return replace(report, results=tuple(results))
 
 
-def for_a_judge(report: Report, cases: Iterable[str]) -> str:
+def for_a_judge(config: str, runs: Iterable[RunRecord], failures: Iterable[Result]) -> str:
     """Whoever records may have no judge, or one that passed the run and so would not repeat it."""
-    chosen = (word for name in cases for word in ("--case", name))
-    return record_command(report.config, "--whole-series", *chosen)
+    failed = {(result.case, result.agent, result.run) for result in failures}
+    series = {run.series: None for run in runs if (run.case, run.agent, run.id) in failed}
+    return record_command(config, *(word for id in series if id for word in ("--whole-series", id)))
 
 
 def lone_failures(suite: Suite, report: Report) -> Iterator[Result]:

@@ -93,7 +93,11 @@ def _repeated_sessions(report: Report) -> Iterator[str]:
 def _single_failures(suite: Suite, report: Report) -> Iterator[str]:
     for is_judged, own in grouped(lone_failures(suite, report), lambda r: bool(r.surface)).items():
         cases = dict.fromkeys(result.case for result in own)
-        repeat = for_a_judge(report, cases) if is_judged else record_command(report.config)
+        repeat = (
+            for_a_judge(report.config, report.runs, own)
+            if is_judged
+            else record_command(report.config)
+        )
         yield (
             f"One failed run may be noise. `{repeat}` repeats these cases "
             f"until that is known: {listing(cases)}."

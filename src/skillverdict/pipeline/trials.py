@@ -21,8 +21,7 @@ _SESSION, _PROMPT = "\0session", "\0prompt"
 
 
 def needs_spans(suite: Suite) -> bool:
-    surfaces = suite.settings.surfaces.values()
-    return any((each.judge, each.mode) == ("agentcore", "on-demand") for each in surfaces)
+    return any(surface.needs_spans for surface in suite.settings.surfaces.values())
 
 
 def interpret(suite: Suite, trajectory: Trajectory) -> Run:

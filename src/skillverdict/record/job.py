@@ -107,7 +107,9 @@ class Job:
         # The files that a case names have always been replaced, judge or none.
         is_named = not series.trials[0].record.source.endswith(SAVED_SUFFIX)
         is_plain = len(series.trials) == self.suite.series_rule(self.case).runs_if_all_pass
-        return bool(series.serves) and is_unjudged and not (is_named and is_plain)
+        choices = (self.case.names_the_choice(each.record.loaded) for each in series.trials)
+        is_for_a_judge = "conduct" in series.serves or (bool(series.serves) and not all(choices))
+        return is_for_a_judge and is_unjudged and not (is_named and is_plain)
 
     def _repeats(self) -> Iterator[Need]:
         total = self.suite.series_rule(self.case).total
@@ -119,7 +121,7 @@ class Job:
             if vote.red or (is_damaged and has_hole(series)) or self.review.is_spoilt(series):
                 continue
             kind: Kind = "probe" if self._only_routes(series) else "run"
-            if self._wishes.whole_series and (rest := total - vote.runs) > 0:
+            if series.id in self._wishes.whole_series and (rest := total - vote.runs) > 0:
                 yield Need(kind, series.id, rest, rest, "its whole series was asked for")
             elif vote.to_go:
                 why = (
@@ -159,13 +161,14 @@ class Job:
             is_whole = not new.record.probe and (need.kind == "run" or is_on_task(self.case, new))
             for old in self.review.series:
                 is_replaced = set(old.serves) <= set(BOTH if is_whole else ROUTING)
-                has_failed = old.serves and (
+                has_failed = self.review.counts(old) and (
                     self.review.failures_of(old) or self._may_have_failed(old)
                 )
                 if (is_replaced and not has_failed) or (is_whole and self.review.is_spoilt(old)):
                     self._retire([each for each in self.kept if each.record.series == old.id])
             if is_whole:
-                self._retire([t for t in self.kept if not (t.record.series or t.is_control)])
+                older = (t for t in self.kept if not (t.record.series or t.is_control))
+                self._retire([t for t in older if not self._reader.breaks_a_ban(self.case, t)])
 
     def unreadable(self) -> dict[str, str]:
         return self._reader.unreadable(self.kept)
@@ -192,7 +195,7 @@ class Job:
         """Removes what nothing needs any more, and says what only the user can mend."""
         review = self.review
         if not uncovered(review.series):
-            unused = {series.id for series in review.series if not series.serves}
+            unused = {series.id for series in review.series if not review.counts(series)}
             self._retire([each for each in self.kept if each.record.series in unused])
         self._retire(self.review.replaced_already())
         name = self.case.name

@@ -30,7 +30,10 @@ def dry_run(due: Sequence[Planned], jobs: int) -> Iterator[str]:
 
 
 def _runs_on_for_an_absence(each: Planned) -> bool:
-    return each.need.kind == "probe" and not (each.stops_early or each.job.case.turns)
+    suite, case = each.job.suite, each.job.case
+    if each.need.kind != "probe" or case.turns or suite.may_judge_abstention(case):
+        return False
+    return case.asserts_an_absence and not suite.absence_horizon(case)
 
 
 def price(due: Sequence[Planned], jobs: int) -> str:

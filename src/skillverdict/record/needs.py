@@ -21,7 +21,7 @@ class Wishes(NamedTuple):
     again_before: str = ""
     """A time, as stamps give it. Runs that passed and were made before it are replaced too."""
     control: bool = False
-    whole_series: bool = False
-    """Every run that a series may have, for a judge elsewhere that has failed one."""
+    whole_series: tuple[str, ...] = ()
+    """Those to take to their full length, since a judge elsewhere has failed a run."""
     without_judges: bool = False
     """The gate has blocking judges, and they are not asked."""

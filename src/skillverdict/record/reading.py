@@ -12,13 +12,12 @@ from skillverdict.checks.routing import RoutingCause
 from skillverdict.config.cases import Case
 from skillverdict.config.suite import Suite
 from skillverdict.evidence.trial import trial
-from skillverdict.gate.voting import is_final
 from skillverdict.model.errors import UsageError
 from skillverdict.model.result import Result
 from skillverdict.model.run import Run
 from skillverdict.model.trajectory import UNFINISHED, GapKind, Trajectory
 from skillverdict.pipeline.evaluation import Evaluation
-from skillverdict.pipeline.trials import interpret, needs_spans
+from skillverdict.pipeline.trials import interpret
 from skillverdict.record.launching.process import RunFailed
 from skillverdict.record.output import AgentOutput
 from skillverdict.record.runner import MadeRun
@@ -39,8 +38,9 @@ class Read(NamedTuple):
 
 
 class OutputReader:
-    def __init__(self, suite: Suite) -> None:
+    def __init__(self, suite: Suite, keeps_spans: bool) -> None:
         self.suite = suite
+        self.keeps_spans = keeps_spans
         self._masker = Masker(_committed_text(suite))
 
     def read(self, case: Case, made: MadeRun) -> tuple[MadeRun, Read]:
@@ -53,11 +53,12 @@ class OutputReader:
                 return made, self._masked_run(case, made)
             except RunFailed as error:
                 made = made._replace(fault=str(error))
-        with suppress(RunFailed, UsageError):
-            if made.outputs and self._final_failures(
-                case, (read := self._masked_run(case, made)).run
-            ):
-                return made, read
+        # The turn that went wrong may have written nothing that can be read.
+        for outputs in filter(None, (made.outputs, made.outputs[:-1])):
+            with suppress(RunFailed, UsageError):
+                read = self._masked_run(case, made._replace(outputs=outputs))
+                if self._final_failures(case, read.run):
+                    return made, read
         raise RunFailed(made.fault)
 
     def _masked_run(self, case: Case, made: MadeRun) -> Read:
@@ -84,6 +85,8 @@ class OutputReader:
         # The answer to a request for a skill may still be on its way.
         if any(r.outcome == "fail" and r.cause != RoutingCause.NO_OUTCOME for r in results):
             return True
+        if self.suite.may_judge_abstention(case) and not run.loaded():
+            return False
         return bool(results) and all(each.outcome == "pass" for each in results)
 
     def outcomes(self, case: Case, run: Run) -> set[tuple[str, str, str]]:
@@ -93,7 +96,7 @@ class OutputReader:
         return any(each.check != routing.NAME for each in self._final_failures(case, run))
 
     def _final_failures(self, case: Case, run: Run) -> list[Result]:
-        return [r for r in self._results(case, run) if r.outcome == "fail" and is_final(case, r)]
+        return Evaluation(self.suite, case, trial(case, "", run)).final_failures
 
     def _results(self, case: Case, run: Run) -> list[Result]:
         results = Evaluation(self.suite, case, trial(case, "", run)).results
@@ -121,7 +124,7 @@ class OutputReader:
         with TemporaryDirectory(prefix="skillverdict-") as folder:
             path = Path(folder, "run.jsonl")
             write_output(path, output)
-            trajectories = formats.read(path, "the output", keep_spans=needs_spans(self.suite))
+            trajectories = formats.read(path, "the output", keep_spans=self.keeps_spans)
         if len(trajectories) > 1:
             raise RunFailed(f"its output holds {len(trajectories)} runs, and a trial is one")
         return trajectories[0]

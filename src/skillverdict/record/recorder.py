@@ -10,10 +10,12 @@ from functools import partial
 from typing import NamedTuple
 
 from skillverdict.config.cases import Case
+from skillverdict.gate.voting import is_final
 from skillverdict.model.errors import UsageError
 from skillverdict.model.report import RunRecord
 from skillverdict.pipeline.case_runs import TrialReader
 from skillverdict.pipeline.options import Options
+from skillverdict.pipeline.trials import needs_spans
 from skillverdict.record import store
 from skillverdict.record.budget import Budget, Outlook
 from skillverdict.record.committing import make_committable
@@ -22,7 +24,7 @@ from skillverdict.record.job import Job
 from skillverdict.record.launching.process import RunFailed
 from skillverdict.record.needs import Need, Wishes
 from skillverdict.record.plan import Plan
-from skillverdict.record.reading import OutputReader
+from skillverdict.record.reading import OutputReader, Read
 from skillverdict.record.runner import Order, Runner
 from skillverdict.record.saving import Saver
 from skillverdict.safety.text import count, safe_line
@@ -57,7 +59,7 @@ class Recorder:
         self._started = time.time()
         self._trials = TrialReader(suite, {})
         self._trials.inputs.freeze()
-        self._reader = OutputReader(suite)
+        self._reader = OutputReader(suite, needs_spans(plan.whole))
         self._saver = Saver(plan, self._trials.inputs, self._reader)
         self.services = options.connect(suite, options) if suite.settings.surfaces else None
         kept = [self._trials.kept(case) for case in suite.cases]
@@ -156,13 +158,19 @@ class Recorder:
             # Under `block: new` the baseline may spare them, and the other cases then decide.
             outlook.cases_blocking += task.job.is_red and self.plan.suite.settings.block == "all"
 
+    def _adds_nothing(self, job: Job, crash: Read) -> bool:
+        """One more attempt at a forbidden skill, in a case that is red for an earlier one."""
+        failures = (f for series in job.review.series for f in job.review.failures_of(series))
+        is_red = any(is_final(job.case, failure) for failure in failures)
+        return is_red and not self._reader.breaks_a_ban(job.case, crash.run)
+
     def _record(self, runner: Runner, task: _Task) -> Recorded:
         job, need = task.job, task.need
         is_decided = partial(self._reader.is_decided, job.case) if need.kind == "probe" else None
         order = Order(job.case, need.without, is_decided)
         try:
             made, read = self._reader.read(job.case, runner.make(order))
-            if order.without and made.fault:
+            if made.fault and (order.without or self._adds_nothing(job, read)):
                 raise RunFailed(made.fault)
             if not made.fault:
                 runner.require_offer(order, read.run)

@@ -43,7 +43,11 @@ class Review(NamedTuple):
         return [r for r in due if not (r.cause == EvidenceCause.NOT_KEPT and r.run in red)]
 
     def is_red(self, series: Series) -> bool:
-        return bool(series.serves) and series.id in self.votes and self.votes[series.id].red
+        return self.counts(series) and series.id in self.votes and self.votes[series.id].red
+
+    def counts(self, series: Series) -> bool:
+        """Whether it is still evidence, if only of a broken prohibition."""
+        return bool(series.serves) or any(f.breaks_a_prohibition for f in self.failures_of(series))
 
     def replaced_already(self) -> list[Trial]:
         """A cache that is restored over another can bring spoilt runs back."""

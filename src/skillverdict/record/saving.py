@@ -43,6 +43,7 @@ class Saver:
             seconds=round(made.seconds, 1) or None,
             stopped=is_probe,
             without=need.without,
+            with_spans=self._reader.keeps_spans,
             left=None if is_probe else read.run.left,
         )
         job.make_room(need, trial(case, "", read.run, stamp))
@@ -91,7 +92,6 @@ class Saver:
         return next(true, (read.trajectory, read.run))
 
     def _is_the_choice_judged(self, case: Case, run: Run) -> bool:
-        loaded = {load.skill for load in run.loaded()}
-        is_named = loaded.issubset(case.wanted) if loaded else case.wanted or case.wants_no_skill
+        is_named = case.names_the_choice([load.skill for load in run.loaded()])
         surfaces = self._plan.whole.settings.surfaces.values()
         return any(surface.judge_expected or not is_named for surface in surfaces)

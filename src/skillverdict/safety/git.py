@@ -59,20 +59,21 @@ class Ignored:
 
 def _by_the_files(root: Path) -> Callable[[Path], bool]:
     """The Action's image has no git, and must agree with the `record` that ran before it."""
-    from dulwich.errors import NotGitRepository
     from dulwich.ignore import IgnoreFilterManager
     from dulwich.repo import Repo
 
     try:
         with Repo(root) as repository:
             rules, tracked = IgnoreFilterManager.from_repo(repository), set(repository.open_index())
-    except (NotGitRepository, OSError):
+    except Exception:  # Such as a sparse or split index. Every file then counts.
         return lambda _: False
 
     def holds(path: Path) -> bool:
         if not (path.is_relative_to(root) and path.is_file()):
             return False
-        name = path.relative_to(root).as_posix()
-        return os.fsencode(name) not in tracked and bool(rules.is_ignored(name))
+        name = path.relative_to(root)
+        # A folder that is itself tracked is a submodule or a link.
+        is_tracked = any(os.fsencode(each.as_posix()) in tracked for each in (name, *name.parents))
+        return not is_tracked and bool(rules.is_ignored(name.as_posix()))
 
     return holds

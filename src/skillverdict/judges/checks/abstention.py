@@ -1,7 +1,6 @@
 """Was it right to load no skill?"""
 
 from skillverdict.checks.check import Owed
-from skillverdict.checks.turns import within_calls
 from skillverdict.config.cases import Case
 from skillverdict.config.suite import Suite
 from skillverdict.judges import prompts
@@ -37,8 +36,7 @@ class AbstentionCheck(JudgedCheck):
     def decide(self, client: JudgeClient, owed: Obligation, judged: JudgedRun) -> Result:
         timeline, forbidden = judged.timeline, judged.case.forbid
         names = {offer.name for offer in judged.offers}
-        calls = judged.suite.absence_horizon(judged.case)
-        if gaps := (within_calls(judged.run, calls) if calls else judged.run).trajectory.gaps:
+        if gaps := judged.run.trajectory.gaps:
             reason = f"no load is recorded, but {safe_line(gaps[0], 300)}"
             return owed.undecided(EvidenceCause.GAP, reason, fix=RECORD_WHOLE_RUN)
         if not names:
