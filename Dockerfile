@@ -29,6 +29,7 @@ RUN uv sync --quiet --frozen --no-dev --no-install-project --no-build \
       ! -name bedrock-runtime ! -name bedrock-agentcore ! -name bedrock-agentcore-control \
       ! -name logs ! -name sts ! -name sso ! -name sso-oidc ! -name signin -exec rm -r {} + \
  && rm -r "$site/boto3/data" "$site/pydantic/v1" \
+ && rm -rf "$site/dulwich/porcelain" "$site/dulwich/cli.py" "$site"/dulwich/*.so \
  && python3 -m compileall -q -j 0 --invalidation-mode unchecked-hash "$site"
 
 FROM ${BASE_IMAGE}

@@ -17,6 +17,7 @@ from fakes.github import FakeGitHub
 from fakes.runner import Runner
 from formats import samples
 from formats.otel import telemetry
+from month_agents import StandIn
 from month_repository import Repository
 
 API = "import skillverdict; assert skillverdict.check().verdict == 'pass'"
@@ -93,7 +94,7 @@ def calibrate(cases):
 
 def saved(folder, cases):
     """The month's suite, recorded by the real `record`."""
-    repository = Repository(folder, skills=40, cases=cases, seed=1, jobs=4)
+    repository = Repository(folder, StandIn(has_hook=False), skills=40, cases=cases, seed=1, jobs=4)
     repository.configure()
     repository.record()
     return repository
