@@ -46,7 +46,7 @@ def test_it_goes_from_green_to_red_and_back(tmp_path):
 
 @needs_harnesses
 def test_it_does_so_with_claude_code(user, monkeypatch):  # noqa: F811
-    def next_step(request):
+    def next_step(request, plan):
         text = request.body.decode()
         asked = {"notes for 2.4": "release-notes", "renamed a variable": "commit-message"}
         steps = [("Skill", {"skill": name}) for words, name in asked.items() if words in text]

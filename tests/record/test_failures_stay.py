@@ -83,18 +83,23 @@ def test_a_new_description_clears_no_ban_of_a_run_that_was_misrouted(desk, proje
     assert project.check().status == 0
 
 
-def test_a_waived_ban_of_another_skill_vouches_for_no_steps(desk, project):
+@pytest.mark.parametrize("trials", [1, 3])
+def test_a_waived_ban_of_another_skill_vouches_for_no_steps(desk, project, trials):
     waiver = {"skill": "refund", "reason": "Known.", "expires": "2999-01-01"}
     steps = RULES | {"shipping": [{"step": "Look at the policy", "call": "get_policy"}]}
-    desk.config(case("a", "shipping", trials=1), steps=steps, waivers=[waiver])
+    desk.config(case("a", "shipping", trials=trials), steps=steps, waivers=[waiver])
     desk.moods({"*": "strays,deletes"})
     desk.record()
     reword(project)
     desk.moods({"*": "skips"})
     desk.record("--stale")
     checked = project.check()
-    assert checked.one("steps", skill="shipping", outcome="fail")["standing"] == "blocks"
-    assert checked.one("steps", skill="refund", outcome="fail")["standing"] == "waived"
+    assert checked.results("steps", skill="shipping", outcome="fail", standing="blocks")
+    assert checked.results("steps", skill="refund", outcome="fail", standing="waived")
+    desk.moods()
+    reword(project, body=SHIPPING + "\nLook at the policy.")
+    desk.record("--stale")
+    assert project.check().status == 0
 
 
 def test_a_ban_that_was_broken_before_a_turn_that_wrote_nothing_stays(desk, project):
@@ -119,7 +124,7 @@ def test_an_outvoted_slip_does_not_outlive_the_runs_that_outvoted_it(desk, proje
     desk.record("--stale", "--jobs", 1)
     reword(project, "Newer.")
     desk.record("--stale")
-    assert (desk.runs, len(desk.saved()), project.check().status) == (["a"], 2, 0)
+    assert (desk.runs, len(desk.saved()), project.check().status) == (["a"], 1, 0)
 
 
 def test_without_the_judge_runs_of_older_instructions_are_still_pruned(desk, project):
@@ -128,6 +133,29 @@ def test_without_the_judge_runs_of_older_instructions_are_still_pruned(desk, pro
         project.skill("refund", f"{REFUND}\n{words}")
         desk.record("--stale", "--no-judges")
     assert len(desk.saved()) == 1
+
+
+def test_steps_that_failed_among_probes_are_tried_again_at_the_next_description(desk, project):
+    desk.config(case(only=True), steps=RULES)
+    desk.record()
+    reword(project)
+    desk.moods({"*": "misses skips"})
+    desk.record("--stale", "--jobs", 1)
+    reword(project, "Newer.")
+    assert "a: 1 run" in desk.record("--stale", "--dry-run").output
+    desk.config(steps=RULES)
+    desk.record("--stale")
+    assert project.check().results("steps", outcome="fail", standing="blocks")
+
+
+def test_without_the_judge_a_new_body_clears_no_choice_that_it_may_have_failed(desk, project):
+    desk.config(surfaces={"ci": {"judge": "bedrock", "judge_expected": True}})
+    desk.record("--no-judges")
+    reword(project)
+    desk.record("--stale", "--no-judges", probing=True)
+    project.skill("refund", REFUND + "\nBe kind.")
+    desk.record("--stale", "--no-judges")
+    assert desk.saved("probe-*")
 
 
 def test_a_trigger_lists_majority_outvotes_no_prohibition(desk, project):

@@ -133,6 +133,11 @@ def test_a_new_test_after_a_new_description_takes_one_whole_run(desk, project, m
     mends(desk, project, 1)
 
 
+def test_a_series_that_is_not_kept_cannot_be_made_whole(desk):
+    desk.config()
+    assert (desk.record("--whole-series", "abcd1234").status, desk.runs) == (2, [])
+
+
 def test_going_on_with_a_whole_recording_makes_the_runs_that_were_left(desk):
     desk.config(*map(case, "abc"))
     desk.record("--jobs", 1)

@@ -121,6 +121,24 @@ def test_a_probe_that_loads_one_more_skill_calls_for_a_whole_run(desk, project):
     assert project.check().one("steps", outcome="fail")["skill"] == "refund"
 
 
+def test_a_later_probe_that_loads_one_more_skill_does_too(desk, project):
+    desk.config(case("a", "shipping", trials=2), steps=RULES)
+    desk.record()
+    reword(project)
+    desk.moods({"*": "good both"})
+    desk.record("--stale", "--max-runs", 2, "--jobs", 1, probing=True)
+    assert "no whole run" in project.check().output
+
+
+def test_a_forbidden_load_calls_for_no_whole_run(desk, project):
+    desk.config(case("a", "shipping", forbid="refund"), steps=RULES)
+    desk.record()
+    reword(project)
+    desk.moods({"*": "both"})
+    desk.record("--stale", probing=True)
+    assert (desk.runs, project.check().status) == (["a"], 1)
+
+
 def test_a_judge_of_the_choice_sees_what_led_to_it(desk, project, bedrock):
     project.write("ticket.txt", f"{'Some words first. ' * 30}The customer wants the money back.")
     unnamed = {"name": "a", "prompt": "a refund\nfirst cat ticket.txt", "forbid": "shipping"}

@@ -88,9 +88,13 @@ class _Loader:
             calibration=calibration,
             file_sharers={key: [c.agents[0] for c in own] for key, own in shared.items()},
         )
-        blocking = (name for name, surface in settings.surfaces.items() if surface.blocking)
+        blocking = {name: each for name, each in settings.surfaces.items() if each.blocking}
         asked = frozenset(check for name in blocking for check in suite.evaluators(name))
-        suite = replace(suite, judges_of_choice=asked & {"selection", "abstention"})
+        suite = replace(
+            suite,
+            judges_of_choice=asked & {"selection", "abstention"},
+            judges_expected=any(each.judge_expected for each in blocking.values()),
+        )
         # With a given catalog, the files are another commit's and are not on disk.
         if not given and (problems := [*self._task_problems(suite)]):
             raise ConfigError(problems)

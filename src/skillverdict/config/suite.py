@@ -76,6 +76,8 @@ class Suite:
     """All that the checkout's config has, whichever of them are checked."""
     judges_of_choice: frozenset[str] = frozenset()
     """Which of `selection` and `abstention` can block, whether or not judges are asked now."""
+    judges_expected: bool = False
+    """Whether a blocking surface rates even the choices that a case names, asked now or not."""
     base: Base | None = None
     """Set when a change is measured against a base commit."""
     _unlisted: dict[str, list[Item]] = field(default_factory=dict, init=False)

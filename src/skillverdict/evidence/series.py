@@ -4,7 +4,7 @@
 while an older series of whole runs still answers for conduct.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,8 +21,8 @@ class Series(NamedTuple):
     """By number."""
     serves: tuple[Scope, ...]
     """What it is still evidence for."""
-    lacks_a_skill: bool = False
-    """The agent now loads one that these runs did not, so they are not all the evidence needed."""
+    suffices: bool = True
+    """False if later probes call for a new whole run all the same."""
 
     @property
     def numbers(self) -> list[int]:
@@ -41,10 +41,11 @@ def series_of(case: Case, trials: Sequence[Trial]) -> list[Series]:
             distinct = {(t.stamp.number, t.stamp.made): t for t in reversed(own) if t.stamp}
             kept = [each for _, each in sorted(distinct.items())]
             found.append(Series(id, kept, _scopes(kept)))
-    routing = (each.trials for each in found if "routing" in each.serves)
-    firsts = (next((t for t in trials if is_on_task(case, t)), None) for trials in routing)
-    chosen = {skill for first in firsts if first for skill in first.record.loaded}
-    return sorted((_if_on_task(case, each, chosen) for each in found), key=lambda each: each.made)
+    routing = (t for each in found if "routing" in each.serves for t in each.trials)
+    chosen = {skill for each in routing if _is_allowed(case, each) for skill in each.record.loaded}
+    doubted_until = max((each.made for each in found if _casts_doubt(each)), default="")
+    checked = (_for_conduct(case, each, chosen, doubted_until) for each in found)
+    return sorted(checked, key=lambda each: each.made)
 
 
 def _scopes(trials: Sequence[Trial]) -> tuple[Scope, ...]:
@@ -55,16 +56,28 @@ def _scopes(trials: Sequence[Trial]) -> tuple[Scope, ...]:
     return tuple(scope for scope in BOTH if scope not in stale)
 
 
-def _if_on_task(case: Case, series: Series, chosen: Collection[str]) -> Series:
-    """Runs that never loaded the skill which the agent now chooses say nothing of its steps."""
+def _casts_doubt(series: Series) -> bool:
+    """Stale probes, of which one was kept whole for what it did under today's instructions."""
+    whole = (each.record for each in series.trials if not each.record.probe)
+    return not series.serves and _has_probes(series) and any(r.stale == ROUTING for r in whole)
+
+
+def _for_conduct(case: Case, series: Series, chosen: set[str], doubted_until: str) -> Series:
+    """Runs that never loaded a skill which the agent now chooses say nothing of its steps."""
     if series.serves != CONDUCT:
         return series
     on_task = [each for each in series.trials if is_on_task(case, each)]
     loaded = {skill for each in on_task for skill in each.record.loaded}
-    unseen = set(chosen) - loaded
-    if not on_task or unseen.intersection(case.expect_any):
+    alternatives = chosen.intersection(case.expect_any)
+    if not on_task or (alternatives and alternatives.isdisjoint(loaded)):
         return series._replace(serves=())
-    return series._replace(lacks_a_skill=bool(unseen))
+    return series._replace(suffices=chosen <= loaded and series.made >= doubted_until)
+
+
+def _is_allowed(case: Case, each: Trial) -> bool:
+    loaded = set(each.record.loaded)
+    strays = loaded.intersection(case.forbid) or (case.only and loaded.difference(case.wanted))
+    return is_on_task(case, each) and not strays
 
 
 def is_on_task(case: Case, each: Trial) -> bool:
@@ -97,7 +110,7 @@ def current(case: Case, trials: Sequence[Trial], counts_holes: bool) -> list[Tri
 
 
 def uncovered(series: Sequence[Series]) -> list[Scope]:
-    covered = {scope for each in series if not each.lacks_a_skill for scope in each.serves}
+    covered = {scope for each in series if each.suffices for scope in each.serves}
     return [scope for scope in BOTH if scope not in covered]
 
 

@@ -58,7 +58,10 @@ def vote(
             made = len(numbers)
             votes[series] = standing = _of_series(suite, case, numbers, noisy)
             is_stale = any(entry.result.cause == EvidenceCause.STALE for entry in own)
-            if standing.to_go and not is_stale and (made > 1 or not standing.failed or case.trials):
+            # Runs that are kept only for a prohibition answer nothing else, and wait for no more.
+            answers = (e.result for e in own if not e.result.breaks_a_prohibition)
+            is_open = standing.to_go and any(r.outcome != "not_applicable" for r in answers)
+            if is_open and not is_stale and (made > 1 or not standing.failed or case.trials):
                 entries.append(_hold_open(case, series, standing, noisy))
         else:
             _of_found_runs(suite, case, len(ballot), noisy)

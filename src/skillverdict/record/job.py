@@ -108,7 +108,8 @@ class Job:
         is_named = not series.trials[0].record.source.endswith(SAVED_SUFFIX)
         is_plain = len(series.trials) == self.suite.series_rule(self.case).runs_if_all_pass
         choices = (self.case.names_the_choice(each.record.loaded) for each in series.trials)
-        is_for_a_judge = "conduct" in series.serves or (bool(series.serves) and not all(choices))
+        is_choice_judged = self.suite.judges_expected or not all(choices)
+        is_for_a_judge = "conduct" in series.serves or (bool(series.serves) and is_choice_judged)
         return is_for_a_judge and is_unjudged and not (is_named and is_plain)
 
     def _repeats(self) -> Iterator[Need]:
@@ -168,7 +169,10 @@ class Job:
                     self._retire([each for each in self.kept if each.record.series == old.id])
             if is_whole:
                 older = (t for t in self.kept if not (t.record.series or t.is_control))
-                self._retire([t for t in older if not self._reader.breaks_a_ban(self.case, t)])
+                self._retire([t for t in older if not self._outlasts_a_description(t)])
+
+    def _outlasts_a_description(self, older: Trial) -> bool:
+        return older.record.stale == ROUTING and self._reader.breaks_a_ban(self.case, older)
 
     def unreadable(self) -> dict[str, str]:
         return self._reader.unreadable(self.kept)
@@ -209,7 +213,7 @@ class Job:
         ):
             self.notes.append(f"{name} is red, and stays so until something that it uses changes.")
         for each in self.kept if self._begun else ():
-            if not (each.record.series or each.is_control):
+            if not (each.record.series or each.is_control or self._outlasts_a_description(each)):
                 flaw = "cannot be read" if each.is_unreadable else "is stale"
                 counts = "still counts as a trial" if each.record.id in review.runs else flaw
                 self.notes.append(

@@ -66,6 +66,9 @@ class Recorder:
         with ThreadPoolExecutor(options.concurrency if self.services else 1) as pool:
             job = partial(Job, self._trials, services=self.services, wishes=wishes)
             self.jobs = list(pool.map(job, suite.cases, kept))
+        known = {series.id for job in self.jobs for series in job.review.series}
+        if unknown := [id for id in wishes.whole_series if id not in known]:
+            raise UsageError(f"no kept run is of the series `{safe_line(unknown[0])}`")
         # Under a budget, one `record` after another then gets round the whole suite.
         if wishes.again_before:
             self.jobs.sort(key=lambda job: job.last_made)
