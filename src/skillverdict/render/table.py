@@ -10,6 +10,7 @@ from skillverdict.model.checks import SUITE_CHECKS, check_order
 from skillverdict.model.grouping import grouped
 from skillverdict.model.report import Report, SkillSummary, Tally, Threshold
 from skillverdict.model.result import Outcome, overall
+from skillverdict.model.scope import CONDUCT
 from skillverdict.render.agents import Agents
 from skillverdict.render.findings import check_name
 from skillverdict.safety.text import count
@@ -191,7 +192,10 @@ def _checked_on_stale_runs(report: Report) -> set[tuple[str | None, str | None, 
         for r in report.results
         if r.standing and r.cause == EvidenceCause.STALE
     }
-    scopes = {key: r.stale for r in report.runs if (key := (r.case, r.agent, r.id)) in stale}
+    # A run names no scope where only its copy of the instructions shows the change.
+    scopes = {
+        key: r.stale or CONDUCT for r in report.runs if (key := (r.case, r.agent, r.id)) in stale
+    }
     return {
         (r.skill, r.agent, r.check)
         for r in (report.results if scopes else ())
