@@ -37,6 +37,10 @@ def follow(*exchanges, **messages):
     loads.invocations(read)
 
 
+def test_backslashes_in_a_kubernetes_secret():
+    assert_quick(safe_line, ["kind: Secret\ndata:\n a: " + "\\" * 3 * SIZE], [])
+
+
 def test_redaction():
     starts = ["-----BEGIN PRIVATE KEY-----", "eyJ", "sk-", "Bearer ", "Authorization:", "://a:"]
     assert_quick(safe_line, [*starts, "token=", 'password: "', "--token ", "AKIA", "ghp_"])

@@ -18,7 +18,7 @@ _GAP = BETWEEN_WORDS
 _START = r"(?:\b|(?<=\\[nrt]))"
 _SAME_COMMAND = r"(?:\\\n|\\{3,}+n|(?!&&|\\n)[^\n;|]){0,300}?"
 _USER = rf"(?:{QUOTE})?[\w.@\\/${{}}-]{{0,100}}+"
-_DATA_BLOCK = rf"{_START}(?:data|stringData):((?:(?:\r?\n|\\++n) (?:(?!\\++n)[^\n])*+)++)"
+_DATA_BLOCK = rf"{_START}(?:data|stringData):((?:(?:\r?\n|\\++n) (?:[^\n\\]|\\++(?!n))*+)++)"
 _NO_OPTION = rf"(?!(?:{QUOTE})?[-<>|&])"
 
 
