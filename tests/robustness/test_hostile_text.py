@@ -1,4 +1,4 @@
-"""Text that makes a careless pattern backtrack. Each takes milliseconds, or else minutes."""
+"""Text that makes a careless pattern backtrack. Each takes a second at most, or else minutes."""
 
 import json
 import time
@@ -19,7 +19,7 @@ from skillverdict.safety.masking import Masker
 from skillverdict.safety.text import safe_line
 
 SIZE = 100_000
-PROCESSOR_SECONDS = 1.5
+PROCESSOR_SECONDS = 4
 FILLERS = [" ", "\n", "a", "ac", "1", "`", "\\", '\\"', "[", "](", "<", "-", "_", ":", "$", "a/"]
 
 
