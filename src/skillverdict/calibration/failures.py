@@ -31,10 +31,9 @@ class Failures(NamedTuple):
 
     def flakiest(self) -> list[str]:
         slips: Counter[str] = Counter()
-        for (case, _), trials in (
-            pair for units in self.by_check.values() for pair in units.items()
-        ):
-            slips[case] += sum(trials.values())
+        for units in self.by_check.values():
+            for (case, _), trials in units.items():
+                slips[case] += sum(trials.values())
         return [case for case, number in slips.most_common() if number]
 
     def lines(self) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -89,9 +90,11 @@ def fixture_files(case: "Case", checkout: Checkout) -> dict[str, Path | str]:
 
 def setting_files(case: "Case", checkout: Checkout, keep: Keep = list) -> list[Path]:
     """Every file of the checkout that the case's `files` and `setup` use."""
-    used = set(fixture_files(case, checkout).values())
-    of_each = (fixture.files(checkout).values() for fixture in case.files)
-    sources = (keep([f for f in files if isinstance(f, Path) and f in used]) for files in of_each)
+    of_each = [fixture.files(checkout) for fixture in case.files]
+    used = set(ChainMap(*reversed(of_each)).values())
+    sources = (
+        keep([f for f in files.values() if isinstance(f, Path) and f in used]) for files in of_each
+    )
     return sorted(set(command_files(case.setup, case, checkout, keep)).union(*sources))
 
 

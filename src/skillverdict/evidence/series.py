@@ -51,7 +51,7 @@ def series_of(case: Case, trials: Sequence[Trial]) -> list[Series]:
 def _scopes(trials: Sequence[Trial]) -> tuple[Scope, ...]:
     """Its runs voted together, so what is stale in one is stale in all."""
     stale = {scope for each in trials for scope in each.record.stale}
-    if any(each.record.probe for each in trials):
+    if _has_probes(trials):
         stale.add("conduct")
     return tuple(scope for scope in BOTH if scope not in stale)
 
@@ -59,7 +59,9 @@ def _scopes(trials: Sequence[Trial]) -> tuple[Scope, ...]:
 def _casts_doubt(series: Series) -> bool:
     """Stale probes, of which one was kept whole for what it did under today's instructions."""
     whole = (each.record for each in series.trials if not each.record.probe)
-    return not series.serves and _has_probes(series) and any(r.stale == ROUTING for r in whole)
+    return (
+        not series.serves and _has_probes(series.trials) and any(r.stale == ROUTING for r in whole)
+    )
 
 
 def _for_conduct(case: Case, series: Series, chosen: set[str], doubted_until: str) -> Series:
@@ -100,7 +102,7 @@ def current(case: Case, trials: Sequence[Trial], counts_holes: bool) -> list[Tri
     missing = []
     for scope in uncovered(series):
         stale = [each for each in series if any(scope in t.record.stale for t in each.trials)]
-        if stale := [s for s in stale if scope == "routing" or not _has_probes(s)]:
+        if stale := [s for s in stale if scope == "routing" or not _has_probes(s.trials)]:
             shown[stale[-1].id] = tuple(s for s in BOTH if s in (scope, *shown[stale[-1].id]))
         else:
             missing.append(_no_whole_run(case))
@@ -132,8 +134,8 @@ def has_hole(series: Series) -> bool:
     return series.numbers[-1] > len(series.numbers)
 
 
-def _has_probes(series: Series) -> bool:
-    return any(each.record.probe for each in series.trials)
+def _has_probes(trials: Sequence[Trial]) -> bool:
+    return any(each.record.probe for each in trials)
 
 
 def _no_whole_run(case: Case) -> Trial:

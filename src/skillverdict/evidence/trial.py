@@ -40,6 +40,10 @@ class Trial(NamedTuple):
         return self if same else self._replace(record=replace(self.record, serves=scopes))
 
     @property
+    def is_in_our_form(self) -> bool:
+        return self.record.source.endswith(SAVED_SUFFIX)
+
+    @property
     def is_unreadable(self) -> bool:
         return isinstance(self.run, Missing) and self.run.cause == EvidenceCause.UNREADABLE
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from skillverdict.checks import registry
-from skillverdict.checks.check import Context
+from skillverdict.checks.check import Check, Context
 from skillverdict.checks.steps import StepRules
 from skillverdict.checks.turns import with_missing_turns
 from skillverdict.config.cases import Case
@@ -21,14 +21,12 @@ from skillverdict.model.obligation import Obligation
 from skillverdict.model.report import RunRecord
 from skillverdict.model.result import RECORD_WHOLE_RUN, Result
 from skillverdict.model.run import Run
-from skillverdict.model.trajectory import SAVED_SUFFIX, UNFINISHED
+from skillverdict.model.trajectory import UNFINISHED
 from skillverdict.pipeline.timeline_excerpt import timeline_excerpt
 from skillverdict.safety.text import safe_line
 
 if TYPE_CHECKING:
     from skillverdict.judges.judged_run import Judge, JudgedRun
-
-_KEPT_FOR_A_BAN = "the run is kept only for the prohibition that it broke"
 
 
 class Evaluation:
@@ -50,15 +48,7 @@ class Evaluation:
         context = Context(self.suite, self.case, self.run, self.trial)
         checks = {name: check(context) for name, check in registry().items()}
         self.rules = next(check for check in checks.values() if isinstance(check, StepRules))
-        self.results = [checks[each.check].decide(each) for each in owed if each.surface is None]
-        self.results = list(map(self._if_stopped, self.results))
-        if self.trial.only_for_its_ban:
-            self.results = [
-                result if result.breaks_a_prohibition else each.not_applicable(_KEPT_FOR_A_BAN)
-                for each, result in zip(
-                    (o for o in owed if not o.surface), self.results, strict=True
-                )
-            ]
+        self.results = [self._decide(checks[o.check], o) for o in owed if o.surface is None]
         for each in owed:
             if not each.surface:
                 continue
@@ -66,6 +56,12 @@ class Evaluation:
                 self.results.append(settled)
             else:
                 self.for_judges.append(each)
+
+    def _decide(self, check: Check, owed: Obligation) -> Result:
+        result = self._if_stopped(check.decide(owed))
+        if self.trial.only_for_its_ban and not result.breaks_a_prohibition:
+            return owed.not_applicable("the run is kept only for the prohibition that it broke")
+        return result
 
     def _if_stopped(self, result: Result) -> Result:
         """`record` stopped it for what its case asked then. What it asks now may need more."""
@@ -79,9 +75,9 @@ class Evaluation:
 
     @property
     def _lost_its_spans(self) -> bool:
-        stamp, source = self.trial.stamp, self.trial.record.source
+        stamp = self.trial.stamp
         were_kept = self.run.trajectory.spans or (stamp and stamp.with_spans)
-        return source.endswith(SAVED_SUFFIX) and not were_kept
+        return self.trial.is_in_our_form and not were_kept
 
     def _without_a_judge(self, owed: Obligation, surface: str) -> Result | None:
         own = [result for result in self.results if result.surface is None]

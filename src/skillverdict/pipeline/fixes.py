@@ -91,16 +91,16 @@ def lone_failures(suite: Suite, report: Report) -> Iterator[Result]:
         run for run in report.runs if run.series and sizes[run.case, run.agent, run.series] == 1
     )
     alone = {(run.case, run.agent, run.id) for run in runs}
-    cases = {case.key: case for case in suite.cases} if alone else {}
+    if not alone:
+        return
+    cases = {case.key: case for case in suite.cases}
     blocking = (r for r in report.results if r.standing == "blocks" and faults_the_agent(r))
-    for (name, agent, run), failures in grouped(
-        blocking, lambda r: (r.case, r.agent, r.run)
-    ).items():
-        if (name, agent, run) in alone:
-            rule = suite.series_rule(case := cases[name, agent])
-            may_be_noise = rule.one_pass_decides and rule.red_at > 1
-            if may_be_noise and not any(is_final(case, each) for each in failures):
-                yield from failures
+    lone = (r for r in blocking if (r.case, r.agent, r.run) in alone)
+    for (name, agent, _), failures in grouped(lone, lambda r: (r.case, r.agent, r.run)).items():
+        rule = suite.series_rule(case := cases[name, agent])
+        may_be_noise = rule.one_pass_decides and rule.red_at > 1
+        if may_be_noise and not any(is_final(case, each) for each in failures):
+            yield from failures
 
 
 def _mendable(results: Sequence[Result]) -> list[Result]:

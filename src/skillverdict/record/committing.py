@@ -30,7 +30,7 @@ def make_committable(suite: Suite, inputs: Inputs) -> Iterator[str]:
         names = listing({suite.checkout.relative(path.parent): None for path in hidden})
         yield f"Git ignored runs in {names}, so {places.RUNS_FOLDER}/.gitignore now takes them in."
     used = (p for c in suite.cases for p in (*inputs.case_files(c), *inputs.agent_files(c, "")))
-    if local := {suite.checkout.relative(p): None for p in used if ignored.holds(p)}:
+    if local := {suite.checkout.relative(p): None for p in dict.fromkeys(used) if ignored.holds(p)}:
         yield (
             f"The runs depend on {listing(local)}, which git ignores, so a clone will find them "
             "stale. Commit that, or let a committed script make it."

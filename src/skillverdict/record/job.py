@@ -11,7 +11,6 @@ from skillverdict.evidence.series import Series, has_hole, is_on_task, uncovered
 from skillverdict.evidence.trial import Missing, Trial
 from skillverdict.model.cause import EvidenceCause
 from skillverdict.model.scope import BOTH, ROUTING
-from skillverdict.model.trajectory import SAVED_SUFFIX
 from skillverdict.pipeline.case_runs import TrialReader
 from skillverdict.pipeline.controls import controls
 from skillverdict.pipeline.fixes import needs_only_probes
@@ -105,7 +104,7 @@ class Job:
         results = self.review.results_of(series)
         is_unjudged = self._wishes.without_judges or any(map(awaits_a_judge, results))
         # The files that a case names have always been replaced, judge or none.
-        is_named = not series.trials[0].record.source.endswith(SAVED_SUFFIX)
+        is_named = not series.trials[0].is_in_our_form
         is_plain = len(series.trials) == self.suite.series_rule(self.case).runs_if_all_pass
         choices = (self.case.names_the_choice(each.record.loaded) for each in series.trials)
         is_choice_judged = self.suite.judges_expected or not all(choices)
@@ -179,7 +178,7 @@ class Job:
 
     def series_under_an_old_name(self) -> tuple[str, ...]:
         home = self.suite.checkout.relative(places.case_folder(self.suite.path, self.case))
-        saved = (t.record for t in self.kept if t.record.source.endswith(SAVED_SUFFIX))
+        saved = (t.record for t in self.kept if t.is_in_our_form)
         return tuple({r.series: None for r in saved if r.series and dirname(r.source) != home})
 
     def add(self, path: Path) -> None:
